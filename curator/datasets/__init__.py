@@ -1,0 +1,1 @@
+"""One reader per raw layout, and indexing."""

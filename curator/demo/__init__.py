@@ -1,0 +1,1 @@
+"""Drawn, synthetic faces, written out in the real datasets' layouts."""

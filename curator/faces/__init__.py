@@ -1,0 +1,1 @@
+"""Finding, tracking, aligning and cropping faces, and suggesting frames."""

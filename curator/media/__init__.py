@@ -1,0 +1,1 @@
+"""Frames out of images and videos, and the preview cache."""

@@ -1,0 +1,1 @@
+"""The project folder, its records, its event log and its SQL views."""

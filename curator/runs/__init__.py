@@ -1,0 +1,1 @@
+"""Cross-validation of a model on a set, and its results."""

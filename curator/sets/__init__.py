@@ -1,0 +1,1 @@
+"""Frozen samples, splits that keep people apart, and balanced training parts."""

@@ -1,0 +1,1 @@
+"""The ASGI app: its gate, its routes, the player and shared widgets."""

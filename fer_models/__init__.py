@@ -1,0 +1,1 @@
+"""Expression classifiers. Arrays in, arrays out."""
