@@ -1,0 +1,122 @@
+"""From a raw folder to a dataset's manifests."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from curator.datasets.layouts import READERS, read_layout
+from curator.datasets.listing import list_files
+from curator.datasets.manifest import Manifest
+from curator.datasets.probing import probe_files
+from curator.project.errors import CuratorError
+from curator.project.files import write_parquet
+from curator.project.findings import save_findings
+from curator.project.folder import MAX_NAME_LENGTH, DatasetSettings, Project
+from curator.project.labels import canonical_label
+from curator.project.progress import Progress, silent
+from curator.project.records import Finding
+from curator.project.schemas import CLIPS
+
+
+@dataclass(frozen=True)
+class Indexed:
+    dataset: str
+    layout: str
+    clips: int
+    subjects: int
+    frames: int
+    labelled: int
+    files_read: int
+    findings: list[Finding]
+
+
+def index_dataset(
+    project: Project,
+    path: Path | str,
+    name: str | None = None,
+    *,
+    layout: str | None = None,
+    pattern: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> Indexed:
+    """Writes the manifests of the folder at `path`. What is not given is kept from the last run."""
+    root = _raw_folder(project, path)
+    name = name or _default_name(project, root)
+    folder = project.path("dataset", name)
+    before = project.settings().datasets.get(name)
+    if before and not (layout or pattern):
+        layout, pattern = (before.layout if before.layout in READERS else None), before.pattern
+    label_map = _label_map(labels) if labels else before.labels if before else {}
+
+    with project.working_on("dataset", name):
+        progress("Listing files", 0, 0)
+        listing = list_files(root)
+        reading = read_layout(listing, layout, pattern)
+        files = [file for clip in reading.clips for file in clip.files]
+        probed = probe_files(listing, files, folder / "files.parquet", progress)
+
+        manifest = Manifest(name, label_map, findings=listing.findings + reading.findings)
+        for clip in reading.clips:
+            manifest.add(clip, probed)
+        for file in sorted(set(listing.media) - set(files)):
+            message = f"{file} is left out: its name does not fit {pattern or f'the {reading.layout} layout'}."
+            manifest.findings.append(Finding("left-out", "warning", message, file))
+        rows = [manifest.rows[clip_id] for clip_id in sorted(manifest.rows)]
+        if not rows:
+            raise CuratorError(f"No clip in {root} can be read. {manifest.findings[0].message}")
+
+        project.set_dataset(name, DatasetSettings(root=root, layout=reading.layout, pattern=pattern, labels=label_map))
+        save_findings(project, name, "index", manifest.findings)
+        write_parquet(folder / "clips.parquet", pa.Table.from_pylist(rows, CLIPS))
+
+    return Indexed(
+        dataset=name,
+        layout=reading.layout,
+        clips=len(rows),
+        subjects=len({row["subject"] for row in rows} - {None}),
+        frames=sum(row["n_frames"] for row in rows),
+        labelled=sum(row["label"] is not None for row in rows),
+        files_read=probed.n_read,
+        findings=manifest.findings,
+    )
+
+
+def _raw_folder(project: Project, path: Path | str) -> Path:
+    root = Path(path).expanduser().resolve()
+    if not root.is_dir():
+        cause = "is a file" if root.exists() else "does not exist"
+        raise CuratorError(f"{root} {cause}. Give the folder that holds the dataset.")
+    if project.folder.is_relative_to(root):
+        raise CuratorError(
+            f"The project {project.folder} would be inside {root}, and a raw folder is never written. "
+            "Put the project elsewhere with --project DIR."
+        )
+    return root
+
+
+def _default_name(project: Project, root: Path) -> str:
+    datasets = project.settings().datasets
+    for name, dataset in datasets.items():
+        if dataset.root == root:
+            return name
+    name = re.sub(r"[^\w+-]+", "-", root.name).strip("+-")[:MAX_NAME_LENGTH] or "dataset"
+    if name in datasets and datasets[name].root.exists():
+        raise CuratorError(
+            f"The dataset {name} is the folder {datasets[name].root}. Give this folder another --name, "
+            f"or give --name {name} if it is to take that one's place."
+        )
+    return name
+
+
+def _label_map(labels: Mapping[str, str]) -> dict[str, str]:
+    renamed = {}
+    for old, new in labels.items():
+        old_label, new_label = canonical_label(old), canonical_label(new)
+        if not (old_label and new_label):
+            raise CuratorError(f"The renaming {old}={new} lacks a label. Write it as OLD=NEW.")
+        renamed[old_label] = new_label
+    return renamed

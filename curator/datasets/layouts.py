@@ -1,0 +1,84 @@
+"""The table of layouts, and telling which one a folder has."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from curator.datasets.guessing import guess_pattern
+from curator.datasets.listing import Listing
+from curator.datasets.named import NamedClip, Reader
+from curator.datasets.readers.ckplus import read_ckplus
+from curator.datasets.readers.fera import read_fera
+from curator.datasets.readers.folders import is_in_a_label_folder, read_folders
+from curator.datasets.readers.jaffe import read_jaffe
+from curator.datasets.readers.mmi import read_mmi
+from curator.datasets.readers.pattern import read_pattern
+from curator.project.errors import CuratorError
+from curator.project.records import Finding
+
+READERS: dict[str, Reader] = {
+    "ckplus": read_ckplus,
+    "mmi": read_mmi,
+    "fera": read_fera,
+    "jaffe": read_jaffe,
+    "folders": read_folders,
+}
+
+
+class UnknownLayout(CuratorError):
+    def __init__(self, problem: str, listing: Listing) -> None:
+        kinds = Counter(file.rpartition(".")[2].lower() for file in listing.media)
+        self.pattern = guess_pattern(listing.media)
+        examples = listing.media[:: len(listing.media) // 3 + 1]
+        super().__init__(
+            f"{problem} It holds {', '.join(f'{count:,} .{kind}' for kind, count in kinds.most_common())}, "
+            "such as:\n" + "".join(f"  {file}\n" for file in examples) + "Describe the names with a pattern "
+            f'of {{subject}}, {{label}}, {{clip}}, {{frame}} and *. Try: --pattern "{self.pattern}"'
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: str
+    clips: list[NamedClip] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def read_layout(listing: Listing, layout: str | None, pattern: str | None) -> Reading:
+    """Reads the folder by the pattern, or as the layout, or else as the layout that it turns out to have."""
+    if pattern:
+        reading = Reading("pattern", list(read_pattern(listing, pattern)))
+        problem = f"No file below {listing.root} matches {pattern}."
+    elif layout:
+        reading = _read_as(layout.lower().replace("+", "plus"), listing)
+        problem = f"{listing.root} has no clip in the {layout} layout."
+    else:
+        reading = _recognise(listing)
+        problem = f"{listing.root} is in no known layout ({', '.join(READERS)})."
+    if reading.clips:
+        return reading
+    if not listing.media:
+        raise CuratorError(f"{listing.root} holds no images or videos. If they are in an archive, unpack it.")
+    raise UnknownLayout(problem, listing)
+
+
+def _recognise(listing: Listing) -> Reading:
+    half = len(listing.media) / 2
+    for layout in READERS:
+        # Any folder could be read as a label, so that layout needs names that are known to be labels.
+        if layout != "folders" or sum(map(is_in_a_label_folder, listing.media)) >= half:
+            reading = _read_as(layout, listing)
+            if sum(len(clip.files) for clip in reading.clips) >= half:
+                return reading
+    return Reading("unknown")
+
+
+def _read_as(layout: str, listing: Listing) -> Reading:
+    if layout not in READERS:
+        raise CuratorError(f"There is no layout called {layout!r}. The layouts are {', '.join(READERS)}.")
+    reading = Reading(layout)
+    for item in READERS[layout](listing):
+        if isinstance(item, Finding):
+            reading.findings.append(item)
+        else:
+            reading.clips.append(item)
+    return reading

@@ -1,0 +1,90 @@
+"""Named clips and probed files, joined into the rows of a manifest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from curator.datasets.listing import without_extension
+from curator.datasets.named import NamedClip
+from curator.datasets.probing import Probed
+from curator.media.probe import content_hash
+from curator.project.records import Finding, KeyFrames
+
+SEQUENCE_RATE = 30
+"""Image sequences state no rate. This is CK+'s."""
+
+
+@dataclass
+class Manifest:
+    dataset: str
+    label_map: Mapping[str, str]
+    rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+    def add(self, clip: NamedClip, probed: Probed) -> None:
+        clip_id = f"{self.dataset}/{clip.name}"
+        if clip_id in self.rows and clip.name == without_extension(clip.files[0]):
+            clip_id = f"{self.dataset}/{clip.files[0]}"
+        if clip_id in self.rows:
+            message = f"{clip.files[0]} is left out: {self.rows[clip_id]['path']} has the same name."
+            self.findings.append(Finding("left-out", "warning", message, clip.files[0], clip_id))
+            return
+
+        files = list(self._usable_files(clip, clip_id, probed))
+        if not files:
+            return
+        probes = [probed.probes[file] for file in files]
+        times = probes[0].times or [number / SEQUENCE_RATE for number in range(len(files))]
+        self.rows[clip_id] = {
+            "dataset": self.dataset,
+            "clip_id": clip_id,
+            "subject": clip.subject,
+            "label": self.label_map.get(clip.label or "", clip.label),
+            "n_frames": len(times),
+            "path": files[0],
+            "width": probes[0].width,
+            "height": probes[0].height,
+            "may_be_sideways": clip.may_be_sideways,
+            "two_views": clip.two_views,
+            "has_neutral": clip.has_neutral,
+            **vars(self._key_frames(clip, clip_id, len(times))),
+            "kind": probes[0].kind,
+            "files": files,
+            "content_hash": content_hash([probe.sha256 for probe in probes]),
+            "times": times,
+            "checksums": probes[0].checksums,
+        }
+
+    def _usable_files(self, clip: NamedClip, clip_id: str, probed: Probed) -> Iterator[str]:
+        steps = list(pairwise(clip.frame_numbers or []))
+        usual_step = min((after - before for before, after in steps if after > before), default=1)
+        if gaps := [f"{before} to {after}" for before, after in steps if after - before > usual_step]:
+            message = f"The file numbers jump from {', from '.join(gaps[:5])}. Frames count on without a gap."
+            self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
+
+        for place, file in enumerate(clip.files):
+            if file in probed.failures:
+                message = f"{file} cannot be read: {probed.failures[file]}."
+                self.findings.append(Finding("unreadable", "error", message, file, clip_id))
+            elif len(clip.files) > 1 and probed.probes[file].kind == "video":
+                message = f"{file} is left out: it is a video, and only images can be a sequence's frames."
+                self.findings.append(Finding("left-out", "warning", message, file, clip_id))
+            elif place and steps and steps[place - 1][0] == steps[place - 1][1]:
+                message = f"{file} is left out: {clip.files[place - 1]} has the same frame number."
+                self.findings.append(Finding("left-out", "warning", message, file, clip_id))
+            else:
+                yield file
+
+    def _key_frames(self, clip: NamedClip, clip_id: str, n_frames: int) -> KeyFrames:
+        if n_frames == 1:
+            return KeyFrames(peak_frame=0)
+        if clip.ends_at_peak:
+            return KeyFrames(neutral_frame=0 if clip.has_neutral else None, peak_frame=n_frames - 1)
+        stated = clip.key_frames or KeyFrames()
+        # A phase that lasts to the clip's end is closed by a marker just past it.
+        if all(frame is None or 0 <= frame <= n_frames for frame in vars(stated).values()):
+            return KeyFrames(*(frame and min(frame, n_frames - 1) for frame in vars(stated).values()))
+        message = f"The dataset's annotation names frames outside these {n_frames}, so it is not used."
+        self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
+        return KeyFrames()

@@ -1,0 +1,1 @@
+"""One reader per raw layout. The table of them is in `curator.datasets.layouts`."""

@@ -1,0 +1,53 @@
+"""Any layout that a pattern such as `{subject}/{clip}/img{frame}.jpg` can describe."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from curator.datasets.listing import Listing, without_extension
+from curator.datasets.named import NamedClip
+from curator.project.errors import CuratorError
+from curator.project.labels import canonical_label
+
+FIELDS = {"subject": r"[^/]+?", "label": r"[^/]+?", "clip": r"[^/]+?", "frame": r"(?<!\d)\d{1,18}"}
+MAX_WILDCARDS_IN_A_NAME = 8
+_WILDCARD = re.compile(r"(\{[^{}]*\}|\*+)")
+
+
+def read_pattern(listing: Listing, pattern: str) -> Iterator[NamedClip]:
+    expression = _compiled(pattern)
+    sequences = defaultdict(list)
+    for match in filter(None, map(expression.fullmatch, listing.files)):
+        file, fields = match[0], match.groupdict()
+        subject, label = fields.get("subject"), canonical_label(fields.get("label"))
+        if "frame" in fields:
+            name = file[: match.start("frame")] + without_extension(file)[match.end("frame") :]
+            sequences[name, subject, label].append((int(fields["frame"]), file))
+        else:
+            yield NamedClip(without_extension(file), [file], subject, label)
+    for (name, subject, label), frames in sequences.items():
+        frames.sort()
+        files, numbers = [file for _, file in frames], [number for number, _ in frames]
+        yield NamedClip(name.rstrip("/_-. ") or "frames", files, subject, label, numbers)
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    path = pattern.strip().replace("\\", "/").removeprefix("./")
+    if max(len(_WILDCARD.findall(name)) for name in path.split("/")) > MAX_WILDCARDS_IN_A_NAME:
+        raise CuratorError(f"The pattern {pattern} has over {MAX_WILDCARDS_IN_A_NAME} fields and * in one name.")
+    pieces, seen = [], set()
+    for piece in _WILDCARD.split(path):
+        field = piece[1:-1].strip().lower()
+        if not _WILDCARD.fullmatch(piece):
+            pieces.append(re.escape(piece))
+        elif piece.startswith("*"):
+            pieces.append(r"[^/]*?")
+        elif field not in FIELDS:
+            raise CuratorError(
+                f"The pattern {pattern} has the field {piece}. "
+                "The fields are {subject}, {label}, {clip} and {frame}; * stands for anything else."
+            )
+        else:
+            pieces.append(f"(?P={field})" if field in seen else f"(?P<{field}>{FIELDS[field]})")
+            seen.add(field)
+    return re.compile("".join(pieces), re.IGNORECASE)

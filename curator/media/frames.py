@@ -1,0 +1,64 @@
+"""The one way to a clip's pixels. The player, the tracker, training and export all come through here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from curator.media.images import read_image
+from curator.media.pictures import Picture, UnreadableMedia, turn_clockwise
+from curator.media.probe import content_hash, file_hash
+from curator.media.video import read_video
+from curator.project.records import Footage, View
+
+
+def read_frames(
+    footage: Footage, view: View, numbers: Sequence[int] | None = None, *, grey: bool = False
+) -> Iterator[Picture]:
+    """The upright frames with these ascending numbers, or all of them."""
+    _refuse_if_changed(footage)
+    numbers = range(footage.n_frames) if numbers is None else numbers
+    if footage.kind == "video":
+        with _naming(footage.root / footage.files[0]) as path:
+            for picture in read_video(path, numbers, footage.times, footage.checksums, grey=grey):
+                yield turn_clockwise(picture, view.rotation)
+    else:
+        for number in numbers:
+            with _naming(footage.root / footage.files[number]) as path:
+                yield turn_clockwise(read_image(path, grey=grey), view.rotation)
+
+
+def read_frame(footage: Footage, view: View, number: int, *, grey: bool = False) -> Picture:
+    (picture,) = read_frames(footage, view, [number], grey=grey)
+    return picture
+
+
+def _refuse_if_changed(footage: Footage) -> None:
+    """Marks, tracks and sets describe the content that was indexed, and no other."""
+    hashes = []
+    for file in footage.files:
+        with _naming(footage.root / file) as path:
+            try:
+                status = path.stat()
+            except OSError as error:
+                raise UnreadableMedia(
+                    "it is not there. If the dataset moved, index it at its new place under the same name"
+                ) from error
+            hashes.append(_remembered_hash(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    if content_hash(hashes) != footage.content_hash:
+        raise UnreadableMedia(
+            f"{footage.root / footage.files[0]} has changed since it was indexed. Index its dataset again."
+        )
+
+
+@lru_cache(maxsize=65_536)
+def _remembered_hash(path: Path, *stamp: int) -> str:
+    return file_hash(path)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except UnreadableMedia as error:
+        raise UnreadableMedia(f"{path} cannot be read: {error}.") from error

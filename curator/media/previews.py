@@ -1,0 +1,26 @@
+"""JPEG frames for the player, packed many to a file and cached."""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+
+from curator.media.frames import read_frames
+from curator.media.pictures import encoded, shrunk
+from curator.project.files import write_bytes
+from curator.project.folder import Project
+from curator.project.records import Footage, View
+
+LONGEST_SIDE = 960
+
+
+def preview_pack(project: Project, footage: Footage, view: View, numbers: Sequence[int]) -> bytes:
+    """For each frame: its number and its JPEG's length as little-endian 32-bit integers, then the JPEG."""
+    which = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:16]
+    cached = project.cache / "previews" / f"{footage.content_hash}-{view.rotation}" / which
+    try:
+        return cached.read_bytes()
+    except FileNotFoundError:
+        jpegs = (encoded(shrunk(frame, LONGEST_SIDE), ".jpg") for frame in read_frames(footage, view, numbers))
+        pack = b"".join(struct.pack("<II", n, len(jpeg)) + jpeg for n, jpeg in zip(numbers, jpegs, strict=True))
+        write_bytes(cached, pack)
+        return pack

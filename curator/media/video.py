@@ -1,0 +1,186 @@
+"""Video, through PyAV. Frame N is the Nth frame that decodes from the start."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import dropwhile
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from curator.media.pictures import (
+    Picture,
+    UnreadableMedia,
+    refuse_if_too_large,
+    resized,
+    turn_clockwise,
+)
+
+MAX_FRAMES = 2_000_000
+FALLBACK_RATE = 25
+WORTH_A_SEEK = 120
+SEEK_LEADS_S = (0.0, 2.0)
+
+# FFmpeg would show a text file as a video, and follow a playlist to other files.
+NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "hls", "dash", "concat"}
+
+
+@dataclass(frozen=True)
+class VideoScan:
+    width: int
+    height: int
+    times: list[float]
+    checksums: list[int]
+
+
+def scan_video(path: Path) -> VideoScan:
+    """Decodes every frame, because headers lie about how many there are."""
+    times: list[float] = []
+    checksums: list[int] = []
+    with _opened(path) as container:
+        step = 1 / float(_stream(container).guessed_rate or FALLBACK_RATE)
+        for frame in _decoded(container):
+            stamp = _seconds(frame)
+            if not times:
+                height, width = _Upright(container, frame, grey=True).picture(frame).shape
+                origin = stamp or 0.0
+                times.append(0.0)
+            elif stamp is not None and stamp - origin > times[-1]:
+                times.append(stamp - origin)
+            else:
+                times.append(times[-1] + step)
+            checksums.append(_checksum(frame))
+            if len(times) > MAX_FRAMES:
+                raise UnreadableMedia(f"it is past the limit of {MAX_FRAMES:,} frames")
+    if not times:
+        raise UnreadableMedia("no frame of it can be decoded")
+    return VideoScan(width, height, times, checksums)
+
+
+def read_video(
+    path: Path, numbers: Sequence[int], times: Sequence[float], checksums: Sequence[int], *, grey: bool
+) -> Iterator[Picture]:
+    """The frames with these ascending numbers, as a video player shows them.
+
+    A seek can land on the wrong frame, or on one decoded without its references. So a frame reached by
+    seeking must have the checksum that it had when the video was decoded in order.
+    """
+    done = 0
+    for may_seek in (True, False):
+        with _opened(path) as container, closing(_Cursor(container, times, may_seek)) as cursor:
+            upright = _Upright(container, cursor.frame, grey=grey)
+            for number in numbers[done:]:
+                frame = cursor.go_to(number)
+                if frame is None or (cursor.has_sought and _checksum(frame) != checksums[number]):
+                    break
+                yield upright.picture(frame)
+                done += 1
+            else:
+                return
+    raise UnreadableMedia(f"it ends before frame {numbers[done]}")
+
+
+class _Cursor:
+    """Moves forward through a video, and counts frames."""
+
+    def __init__(self, container: InputContainer, times: Sequence[float], may_seek: bool) -> None:
+        self._container, self._times = container, times
+        self._frames = _decoded(container)
+        first = next(self._frames, None)
+        if first is None:
+            raise UnreadableMedia("no frame of it can be decoded")
+        self.frame, self._number = first, 0
+        self._origin = _seconds(first) if may_seek else None
+        self.has_sought = False
+
+    def go_to(self, number: int) -> av.VideoFrame | None:
+        if self._origin is not None and number - self._number > WORTH_A_SEEK:
+            return self._seek(number, self._origin + self._times[number])
+        while self._number < number:
+            frame = next(self._frames, None)
+            if frame is None:
+                return None
+            self.frame, self._number = frame, self._number + 1
+        return self.frame
+
+    def close(self) -> None:
+        del self._frames
+
+    def _seek(self, number: int, stamp: float) -> av.VideoFrame | None:
+        self.has_sought = True
+        for lead in SEEK_LEADS_S:
+            try:
+                self._container.seek(int((stamp - lead) * av.time_base))
+            except av.FFmpegError:
+                return None
+            self._frames = _decoded(self._container)
+            frame = next(dropwhile(lambda early: (_seconds(early) or 0) < stamp - 1e-4, self._frames), None)
+            if frame and abs((_seconds(frame) or 0) - stamp) < 1e-4:
+                self.frame, self._number = frame, number
+                return frame
+        return None
+
+
+class _Upright:
+    """PyAV applies neither the rotation flag nor the shape of the pixels."""
+
+    def __init__(self, container: InputContainer, first: av.VideoFrame, *, grey: bool) -> None:
+        self._width = round(first.width * (_stream(container).sample_aspect_ratio or 1))
+        self._height = first.height
+        refuse_if_too_large(self._width, self._height)
+        self._clockwise = round(-first.rotation / 90) % 4 * 90
+        self._format = "gray" if grey else "rgb24"
+        self._reformatter = VideoReformatter()
+
+    def picture(self, frame: av.VideoFrame) -> Picture:
+        pixels = self._reformatter.reformat(frame, format=self._format, threads=1).to_ndarray()
+        return turn_clockwise(resized(np.asarray(pixels, np.uint8), self._width, self._height), self._clockwise)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[InputContainer]:
+    options = {"protocol_whitelist": "file", "pattern_type": "none"}
+    try:
+        with av.open(str(path.absolute()), "r", options=options, metadata_errors="ignore") as container:
+            if not container.streams.video or container.format.name in NOT_VIDEO:
+                raise UnreadableMedia("it holds no pictures")
+            # With several threads, what a damaged stream decodes to can differ from run to run.
+            _stream(container).thread_count = 1
+            yield container
+    except av.FFmpegError as error:
+        raise UnreadableMedia(f"it is neither an image nor a video ({error.strerror})") from error
+
+
+def _stream(container: InputContainer) -> av.VideoStream:
+    stream = container.streams.best("video")
+    assert isinstance(stream, av.VideoStream)
+    return stream
+
+
+def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
+    """Like FFmpeg's own player, goes on past a damaged packet and stops at a damaged container."""
+    stream = _stream(container)
+    try:
+        for packet in container.demux(stream):
+            try:
+                yield from stream.decode(packet)
+            except av.InvalidDataError:
+                continue
+    except (av.InvalidDataError, av.EOFError):
+        return
+
+
+def _seconds(frame: av.VideoFrame) -> float | None:
+    if frame.best_effort_timestamp is None or frame.time_base is None:
+        return None
+    return float(frame.best_effort_timestamp * frame.time_base)
+
+
+def _checksum(frame: av.VideoFrame) -> int:
+    plane = frame.planes[0]
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))
+    return zlib.crc32(rows[: plane.height : 4, : plane.width].tobytes())

@@ -1,0 +1,141 @@
+"""The project folder: its format, its settings, and where everything in it lives."""
+
+import os
+import re
+import tomllib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import tomli_w
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from curator.project.errors import CuratorError
+from curator.project.files import write_text
+
+FORMAT = 1
+MAX_NAME_LENGTH = 80
+
+Entry = Literal["dataset", "set", "run"]
+
+
+class DatasetSettings(BaseModel, frozen=True):
+    root: Path
+    layout: str
+    pattern: str | None = None
+    labels: dict[str, str] = {}
+
+
+class Settings(BaseModel, frozen=True):
+    format: int
+    id: str
+    datasets: dict[str, DatasetSettings] = {}
+
+
+@dataclass(frozen=True)
+class Project:
+    """A project folder. It is created when it is first used."""
+
+    folder: Path
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        object.__setattr__(self, "folder", Path(folder).expanduser().resolve())
+
+    @cached_property
+    def id(self) -> str:
+        return self.settings().id
+
+    @property
+    def cache(self) -> Path:
+        return self.folder / "cache"
+
+    @property
+    def _settings_file(self) -> Path:
+        return self.folder / "project.toml"
+
+    def settings(self) -> Settings:
+        if not self._settings_file.exists():
+            self._create()
+        try:
+            stored = tomllib.loads(self._settings_file.read_text(encoding="utf-8-sig"))
+            if stored.get("format", FORMAT) != FORMAT:
+                raise CuratorError(
+                    f"{self.folder} is in format {stored['format']}, and this version of FER Curator "
+                    f"reads format {FORMAT}. Upgrade FER Curator. Nothing was changed."
+                )
+            return Settings.model_validate(stored)
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, ValidationError) as error:
+            raise CuratorError(f"{self._settings_file} is damaged: {error}") from error
+
+    def dataset(self, name: str) -> DatasetSettings:
+        self.existing("dataset", name)
+        return self.settings().datasets[name]
+
+    def set_dataset(self, name: str, dataset: DatasetSettings | None) -> None:
+        """Adds, replaces or (with None) drops a dataset's settings."""
+        self.settings()
+        with self._lock("settings"):
+            settings = self.settings()
+            datasets = {key: kept for key, kept in {**settings.datasets, name: dataset}.items() if kept}
+            self._save(settings.model_copy(update={"datasets": datasets}))
+
+    def path(self, entry: Entry, name: str) -> Path:
+        """The folder of a dataset, set or run, whether or not it exists."""
+        if not re.fullmatch(r"\w([\w.+-]*[\w+-])?", name) or len(name) > MAX_NAME_LENGTH:
+            raise CuratorError(
+                f"{name!r} cannot name a {entry}. Use up to {MAX_NAME_LENGTH} letters, digits "
+                "and . _ + -, starting with a letter or digit."
+            )
+        return self.folder / f"{entry}s" / name
+
+    def names(self, entry: Entry) -> list[str]:
+        datasets = self.settings().datasets
+        if entry == "dataset":
+            return sorted(datasets)
+        return sorted(path.name for path in self.folder.glob(f"{entry}s/[!.]*") if path.is_dir())
+
+    def existing(self, entry: Entry, name: str) -> Path:
+        names = self.names(entry)
+        if name not in names:
+            known = f"It has: {', '.join(names)}." if names else f"It has no {entry} yet."
+            raise CuratorError(f"There is no {entry} called {name!r} in {self.folder}. {known}")
+        return self.path(entry, name)
+
+    def refuse_inside_raw_folder(self, target: Path) -> None:
+        for name, dataset in self.settings().datasets.items():
+            if target.resolve().is_relative_to(dataset.root):
+                raise CuratorError(
+                    f"{target} is inside the raw folder of {name}, which is never written. "
+                    "Choose a place outside it."
+                )
+
+    @contextmanager
+    def working_on(self, entry: Entry, name: str) -> Iterator[None]:
+        """Keeps two commands from writing one dataset, set or run at once."""
+        try:
+            held = self._lock(f"{entry}-{self.path(entry, name).name}").acquire(timeout=1)
+        except Timeout:
+            raise CuratorError(
+                f"Another command is working on the {entry} {name}. Wait for it to end, then try again."
+            ) from None
+        with held:
+            yield
+
+    def _create(self) -> None:
+        with self._lock("settings"):
+            if self._settings_file.exists():
+                return
+            if (self.folder / "events.sqlite").exists():
+                raise CuratorError(f"{self._settings_file} is missing. Put it back to open this project.")
+            self._save(Settings(format=FORMAT, id=str(uuid.uuid4())))
+
+    def _save(self, settings: Settings) -> None:
+        write_text(self._settings_file, tomli_w.dumps(settings.model_dump(mode="json", exclude_none=True)))
+
+    def _lock(self, name: str) -> FileLock:
+        return FileLock(self.folder / ".locks" / name)

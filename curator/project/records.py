@@ -1,0 +1,73 @@
+"""The records that every step shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Side = Literal["both", "left", "right"]
+Kind = Literal["video", "images"]
+
+
+@dataclass(frozen=True)
+class View:
+    """How to look at a clip: the clockwise turn that makes it upright, and the half that has the face."""
+
+    rotation: int = 0
+    side: Side = "both"
+
+
+@dataclass(frozen=True)
+class KeyFrames:
+    """The frames that describe one episode of expression, counted from 0. Any may be missing."""
+
+    neutral_frame: int | None = None
+    onset_frame: int | None = None
+    peak_frame: int | None = None
+    peak_end_frame: int | None = None
+    offset_frame: int | None = None
+
+
+@dataclass(frozen=True)
+class Footage:
+    """Where a clip's pictures are, and what they were when indexed."""
+
+    kind: Kind
+    root: Path
+    files: Sequence[str]
+    content_hash: str
+    times: Sequence[float]
+    checksums: Sequence[int]
+    """One for each frame of a video. They prove that a seek landed on the right frame."""
+
+    @property
+    def n_frames(self) -> int:
+        return len(self.times)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A video, a numbered image sequence, or one still."""
+
+    dataset: str
+    clip_id: str
+    subject: str | None
+    label: str | None
+    footage: Footage
+    has_neutral: bool
+    two_views: bool
+    view: View | None
+    """None where the view must be found from the face, and the clip is not tracked yet."""
+    correction: str
+    """The view that a person asked for, as stored; empty if nobody did. Part of a track's key."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A problem with a file or clip."""
+
+    check_name: str
+    severity: Literal["error", "warning", "info"]
+    message: str
+    path: str | None = None
+    clip_id: str | None = None

@@ -1,0 +1,109 @@
+-- Marks, and the decisions that follow from them.
+
+CREATE OR REPLACE MACRO frames_agree(seconds) AS coalesce(max(seconds) - min(seconds) <= 0.2 + 1e-6, true);
+
+CREATE OR REPLACE MACRO raters_per_clip() AS coalesce(
+    (SELECT (payload ->> 'raters_per_clip')::INT FROM live_events WHERE kind = 'setting' AND target = 'protocol'), 1);
+
+-- One person's whole current word on one clip.
+CREATE OR REPLACE VIEW accounts AS
+SELECT clip_id, content_hash, kind, author AS rater, id AS event_id, seq, saved_at, unnest(from_json(payload, '{
+    "status": "VARCHAR", "note": "VARCHAR", "seconds": "DOUBLE",
+    "episodes": [{"episode_id": "VARCHAR", "label": "VARCHAR", "neutral_frame": "INT", "onset_frame": "INT",
+                  "peak_frame": "INT", "peak_end_frame": "INT", "offset_frame": "INT", "suggestion": "VARCHAR"}]}'))
+FROM clip_events WHERE kind IN ('mark', 'adjudication');
+
+CREATE OR REPLACE VIEW marks AS
+SELECT clip_id, rater, unnest(episodes, recursive := true), status FROM accounts WHERE kind = 'mark';
+
+CREATE OR REPLACE VIEW finished_accounts AS
+SELECT *, count(*) FILTER (kind = 'mark') OVER (PARTITION BY clip_id) AS n_raters
+FROM accounts WHERE status IN ('done', 'unusable');
+
+-- Every finished episode, with the id of the episode that it is the same as. The clip's adjudicator sets out
+-- which episodes there are, or else the rater who saw the most; the others' are matched to those by overlap.
+CREATE OR REPLACE VIEW matched_episodes AS
+WITH told AS (
+    SELECT clip_id, kind, rater, event_id, n_raters, len(episodes) AS n_episodes, leads,
+           unnest(episodes, recursive := true)
+    FROM (SELECT *, row_number() OVER (PARTITION BY clip_id ORDER BY kind = 'mark', len(episodes) DESC, rater) = 1
+                        AS leads
+          FROM finished_accounts)
+), timed AS (
+    SELECT told.*, times[told.neutral_frame + 1] AS neutral_s, times[told.onset_frame + 1] AS onset_s,
+           times[told.peak_frame + 1] AS peak_s, times[told.peak_end_frame + 1] AS peak_end_s,
+           times[told.offset_frame + 1] AS offset_s,
+           coalesce(onset_s, peak_s) AS from_s, coalesce(offset_s, peak_end_s, peak_s) AS to_s
+    FROM told JOIN stored_clips USING (clip_id)
+), pairs AS (
+    SELECT e.*, lead.episode_id AS same_as, least(e.to_s, lead.to_s) - greatest(e.from_s, lead.from_s) AS overlap
+    FROM timed e JOIN (FROM timed WHERE leads) lead USING (clip_id)
+    WHERE if(e.leads, e.episode_id = lead.episode_id, overlap >= -0.2 OR e.n_episodes * lead.n_episodes = 1)
+)
+SELECT * FROM (
+    FROM pairs QUALIFY row_number() OVER (PARTITION BY event_id, episode_id ORDER BY overlap DESC, same_as) = 1)
+QUALIFY row_number() OVER (PARTITION BY event_id, same_as ORDER BY overlap DESC, episode_id) = 1;
+
+-- What the raters of an episode say together, once all who were asked are done.
+CREATE OR REPLACE VIEW rater_verdicts AS
+SELECT clip_id, same_as AS episode_id, count(*) = any_value(n_raters) AS seen_by_all,
+       seen_by_all AND count(DISTINCT label) <= 1 AS label_agreed,
+       seen_by_all AND frames_agree(neutral_s) AND frames_agree(onset_s) AND frames_agree(peak_s)
+           AND frames_agree(peak_end_s) AND frames_agree(offset_s) AS frames_agreed,
+       min(label) AS label,
+       -- quantile_disc takes the lower of two middle values.
+       {neutral_frame: quantile_disc(neutral_frame, 0.5), onset_frame: quantile_disc(onset_frame, 0.5),
+        peak_frame: quantile_disc(peak_frame, 0.5), peak_end_frame: quantile_disc(peak_end_frame, 0.5),
+        offset_frame: quantile_disc(offset_frame, 0.5)} AS key_frames
+FROM matched_episodes WHERE kind = 'mark' AND n_raters >= raters_per_clip() GROUP BY ALL;
+
+CREATE OR REPLACE MACRO key_frames_of(r) AS
+{neutral_frame: r.neutral_frame, onset_frame: r.onset_frame, peak_frame: r.peak_frame,
+ peak_end_frame: r.peak_end_frame, offset_frame: r.offset_frame};
+
+CREATE OR REPLACE MACRO any_frame(r) AS
+coalesce(r.neutral_frame, r.onset_frame, r.peak_frame, r.peak_end_frame, r.offset_frame) IS NOT NULL;
+
+-- A source of 'disputed' means that the raters differ, so the label or the frames are open.
+CREATE OR REPLACE VIEW episode_outcomes AS
+WITH judged AS (
+    SELECT DISTINCT clip_id FROM finished_accounts WHERE kind = 'adjudication' OR n_raters >= raters_per_clip()
+), own AS (
+    SELECT clip_id, label, key_frames_of(c) AS key_frames FROM stored_clips c
+), sourced AS (
+    SELECT clip_id, episode_id,
+           CASE WHEN e.kind = 'adjudication' AND e.label IS NOT NULL THEN {source: 'adjudicator', value: e.label}
+                WHEN NOT r.label_agreed THEN {source: 'disputed', value: NULL}
+                WHEN r.label IS NOT NULL THEN {source: 'raters', value: r.label}
+                WHEN own.label IS NOT NULL THEN {source: 'dataset', value: own.label} END AS said,
+           CASE WHEN e.kind = 'adjudication' AND any_frame(e) THEN {source: 'adjudicator', value: key_frames_of(e)}
+                WHEN NOT r.frames_agreed THEN {source: 'disputed', value: NULL}
+                WHEN any_frame(r.key_frames) THEN {source: 'raters', value: r.key_frames}
+                WHEN e.n_episodes = 1 AND any_frame(own.key_frames) THEN {source: 'dataset', value: own.key_frames}
+           END AS shown
+    FROM (FROM matched_episodes WHERE leads) e SEMI JOIN judged USING (clip_id) JOIN own USING (clip_id)
+         LEFT JOIN rater_verdicts r USING (clip_id, episode_id)
+)
+SELECT clip_id, episode_id, said.value AS label, unnest(shown.value), said.source AS label_source,
+       shown.source AS frames_source
+FROM sourced
+UNION ALL
+SELECT clip_id, 'dataset', label, unnest(key_frames), if(label IS NULL, NULL, 'dataset'),
+       if(any_frame(key_frames), 'dataset', NULL)
+FROM own ANTI JOIN judged USING (clip_id);
+
+CREATE OR REPLACE VIEW decisions AS
+SELECT * REPLACE (nullif(label_source, 'disputed') AS label_source, nullif(frames_source, 'disputed') AS frames_source)
+FROM episode_outcomes ANTI JOIN exclusions USING (clip_id)
+WHERE label IS NOT NULL OR nullif(frames_source, 'disputed') IS NOT NULL;
+
+CREATE OR REPLACE VIEW findings AS
+FROM stored_findings
+UNION ALL
+SELECT dataset, clip_id, path, 'stale-mark', 'warning',
+       'The file changed after it was marked, so that mark is kept but not used. Mark the clip again.'
+FROM stored_clips c
+WHERE EXISTS (
+    FROM live_events e ANTI JOIN clip_events USING (id)
+    WHERE e.kind = 'mark' AND e.target = c.clip_id
+      AND NOT EXISTS (FROM accounts a WHERE a.clip_id = e.target AND a.rater = e.author));
