@@ -38,6 +38,8 @@ def guess_pattern(files: Sequence[str]) -> str:
         place = words.index("*")
         names_each_file = len(set(columns[place])) == len(rows) and place == len(words) - 1
         words[place] = "{clip}" if names_each_file else "{subject}"
+    elif any(character.isdigit() for character in words[0]):
+        words[0] = "{subject}"  # The files are all one person's.
     return "".join(word + after for word, after in zip(words, [*separators, extension], strict=True))
 
 

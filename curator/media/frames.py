@@ -1,6 +1,6 @@
 """The one way to a clip's pixels. The player, the tracker, training and export all come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from curator.project.records import Footage, View
 
 def read_frames(
     footage: Footage, view: View, numbers: Sequence[int] | None = None, *, grey: bool = False
-) -> Iterator[Picture]:
+) -> Generator[Picture, None, None]:
     """The upright frames with these ascending numbers, or all of them."""
     _refuse_if_changed(footage)
     numbers = range(footage.n_frames) if numbers is None else numbers

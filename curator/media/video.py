@@ -145,7 +145,7 @@ class _Upright:
 def _opened(path: Path) -> Iterator[InputContainer]:
     options = {"protocol_whitelist": "file", "pattern_type": "none"}
     try:
-        with av.open(str(path.absolute()), "r", options=options, metadata_errors="ignore") as container:
+        with av.open(str(path.absolute()), "r", options=options) as container:
             if not container.streams.video or container.format.name in NOT_VIDEO:
                 raise UnreadableMedia("it holds no pictures")
             # With several threads, what a damaged stream decodes to can differ from run to run.

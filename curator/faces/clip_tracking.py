@@ -1,0 +1,37 @@
+"""What a worker process does for one clip. It imports little, so that workers start quickly."""
+
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from curator.faces.following import follow_face
+from curator.faces.geometry import Points
+from curator.faces.orientation import view_of
+from curator.faces.suggestions import Proposal, suggest_frames
+from curator.media.frames import read_frames
+from curator.media.pictures import UnreadableMedia
+from curator.project.records import Clip, Finding, View
+
+
+@dataclass(frozen=True)
+class TrackedClip:
+    content_hash: str
+    correction: str
+    view: View
+    width: int
+    height: int
+    points: Points
+    proposal: Proposal
+
+
+def track_clip(model: Path, clip: Clip) -> TrackedClip | Finding:
+    try:
+        view = view_of(clip)
+        frames = read_frames(clip.footage, view, grey=True)
+        first = next(frames)
+        points = follow_face(chain([first], frames), view.side, model)
+    except UnreadableMedia as error:
+        return Finding("unreadable", "error", str(error), clip.footage.files[0], clip.clip_id)
+    proposal = suggest_frames(points, clip.footage.times, has_neutral=clip.has_neutral)
+    height, width = first.shape
+    return TrackedClip(clip.footage.content_hash, clip.correction, view, width, height, points, proposal)

@@ -1,0 +1,120 @@
+"""Tracking every clip that has no track yet, on all cores."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from curator.faces.clip_tracking import TrackedClip, track_clip
+from curator.faces.geometry import is_found
+from curator.faces.landmark_model import landmark_model_path
+from curator.faces.tracks import points_to_arrow
+from curator.project.clips import select_clips
+from curator.project.database import query_rows
+from curator.project.errors import CuratorError
+from curator.project.executor import core_count, in_processes
+from curator.project.files import write_parquet
+from curator.project.findings import save_findings
+from curator.project.folder import Project
+from curator.project.progress import Progress, silent
+from curator.project.records import Finding
+from curator.project.schemas import TRACKS
+
+SAVE_EVERY_S = 3
+CLIPS_PER_ROW_GROUP = 64
+
+# Copies of one file share a track.
+_UNTRACKED = """clip_id IN (SELECT min(clip_id) FROM clip_records WHERE dataset = ? AND n_found IS NULL
+                            GROUP BY content_hash, correction)"""
+
+
+@dataclass(frozen=True)
+class Tracked:
+    dataset: str
+    clips: int
+    """Those tracked by this call."""
+    frames: int
+    frames_without_face: int
+    findings: list[Finding]
+
+
+def track_datasets(
+    project: Project, dataset: str | None = None, *, workers: int | None = None, progress: Progress = silent
+) -> list[Tracked]:
+    """Landmarks and suggestions for one dataset, or for all. Stopped early, it keeps the finished clips."""
+    names = [project.existing("dataset", dataset).name] if dataset else project.names("dataset")
+    if not names:
+        raise CuratorError(f"{project.folder} has no dataset to track. Add one with `curator index PATH`.")
+    return [_track_dataset(project, name, workers or core_count(), progress) for name in names]
+
+
+def _track_dataset(project: Project, dataset: str, workers: int, progress: Progress) -> Tracked:
+    with project.working_on("dataset", dataset):
+        (todo,) = query_rows(
+            project,
+            f"SELECT count(*) AS clips, sum(n_frames)::BIGINT AS frames FROM stored_clips WHERE {_UNTRACKED}",
+            [dataset],
+        )
+        findings: list[Finding] = []
+        clips = frames = found = 0
+        if todo["clips"]:
+            progress(f"Tracking {dataset}", 0, todo["frames"])
+            work = partial(track_clip, landmark_model_path())
+            tasks = select_clips(project, _UNTRACKED, [dataset])
+            with _TrackWriter(project.path("dataset", dataset)) as writer:
+                for result in in_processes(work, tasks, min(workers, todo["clips"])):
+                    if isinstance(result, Finding):
+                        findings.append(result)
+                        continue
+                    writer.add(result)
+                    clips, frames = clips + 1, frames + len(result.points)
+                    found += int(is_found(result.points).sum())
+                    progress(f"Tracking {dataset}", frames, todo["frames"])
+        save_findings(project, dataset, "track", findings)
+    if findings and not project.dataset(dataset).root.exists():
+        raise CuratorError(findings[0].message)
+    return Tracked(dataset, clips, frames, frames - found, findings)
+
+
+class _TrackWriter:
+    """Saves finished clips every few seconds, each time to a new file."""
+
+    def __init__(self, dataset_folder: Path) -> None:
+        self._folder = dataset_folder
+        self._unsaved: list[TrackedClip] = []
+        self._saved_at = time.monotonic()
+
+    def __enter__(self) -> "_TrackWriter":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._save()
+
+    def add(self, clip: TrackedClip) -> None:
+        self._unsaved.append(clip)
+        if time.monotonic() - self._saved_at > SAVE_EVERY_S:
+            self._save()
+
+    def _save(self) -> None:
+        clips, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
+        if not clips:
+            return
+        columns = {
+            "dataset": [self._folder.name] * len(clips),
+            "content_hash": [clip.content_hash for clip in clips],
+            "correction": [clip.correction for clip in clips],
+            "detector": ["dlib"] * len(clips),
+            "rotation": [clip.view.rotation for clip in clips],
+            "side": [clip.view.side for clip in clips],
+            "width": [clip.width for clip in clips],
+            "height": [clip.height for clip in clips],
+            "n_found": [int(is_found(clip.points).sum()) for clip in clips],
+            "points": points_to_arrow([clip.points for clip in clips]),
+            "movement": [pa.array(clip.proposal.movement, pa.float32(), from_pandas=True) for clip in clips],
+            "suggestions": [[vars(episode) for episode in clip.proposal.episodes] for clip in clips],
+        }
+        path = self._folder / "tracks" / f"{uuid.uuid4().hex}.parquet"
+        write_parquet(path, pa.table(columns, schema=TRACKS), CLIPS_PER_ROW_GROUP)

@@ -1,0 +1,55 @@
+"""A clip's landmarks and suggestions, and how they are stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from curator.faces.geometry import Points, is_found
+from curator.project.database import query
+from curator.project.folder import Project
+from curator.project.records import Clip
+
+
+@dataclass(frozen=True)
+class Track:
+    width: int
+    height: int
+    points: Points
+    """(frames, 68, 2), in the upright frame's pixels."""
+    movement: NDArray[np.floating]
+    suggestions: list[dict[str, float | None]]
+
+
+def load_track(project: Project, clip: Clip) -> Track | None:
+    table = query(
+        project,
+        "FROM stored_tracks WHERE dataset = ? AND content_hash = ? AND correction = ?",
+        [clip.dataset, clip.footage.content_hash, clip.correction],
+    )
+    if not table.num_rows:
+        return None
+    return Track(
+        width=table["width"][0].as_py(),
+        height=table["height"][0].as_py(),
+        points=points_from_arrow(table["points"][0].values),
+        movement=table["movement"][0].values.to_numpy(zero_copy_only=False),
+        suggestions=table["suggestions"][0].as_py(),
+    )
+
+
+def points_to_arrow(clips: Sequence[Points]) -> pa.ListArray:
+    """A list of frames for each clip. A frame is 136 numbers, or none where it has no face."""
+    frames = np.concatenate(clips)
+    found = is_found(frames)
+    values = pa.array(frames[found].astype(np.float32).ravel())
+    by_frame = pa.ListArray.from_arrays(np.cumsum([0, *found * 136]), values)
+    return pa.ListArray.from_arrays(np.cumsum([0, *map(len, clips)]), by_frame)
+
+
+def points_from_arrow(frames: pa.ListArray) -> Points:
+    points = np.full((len(frames), 68, 2), np.nan, np.float32)
+    points[frames.value_lengths().to_numpy() > 0] = frames.flatten().to_numpy().reshape(-1, 68, 2)
+    return points
