@@ -14,9 +14,9 @@ CHIN_DROP = 13.0
 
 # fmt: off
 MOVEMENTS = {
-    INNER_BROW_RAISER: on_both_sides({18: (0, -0.5), 19: (0, -2.5), 20: (0, -5.5), 21: (0, -9)}),
-    OUTER_BROW_RAISER: on_both_sides({17: (0, -6), 18: (0, -8), 19: (0, -7.5), 20: (0, -4.5), 21: (0, -1)}),
-    BROW_LOWERER: on_both_sides({17: (1, 0), 18: (1.5, 1.5), 19: (2.5, 4), 20: (3.5, 6.5), 21: (4, 8.5)}),
+    INNER_BROW_RAISER: on_both_sides({17: (0, 1), 18: (0, 1), 19: (0, -1), 20: (0, -4.2), 21: (0, -8)}),
+    OUTER_BROW_RAISER: on_both_sides({17: (0, -4), 18: (0, -6), 19: (0, -6), 20: (0, -4), 21: (0, -1)}),
+    BROW_LOWERER: on_both_sides({17: (1, 0), 18: (1.5, 1.5), 19: (2.5, 3.3), 20: (3.5, 5.5), 21: (4, 7.5)}),
     LID_RAISER: on_both_sides({37: (0, -3), 38: (0, -3.2), 40: (0, 0.9), 41: (0, 0.9)}),
     CHEEK_RAISER: on_both_sides({37: (0, 0.4), 38: (0, 0.4), 40: (0, -2.2), 41: (0, -2.6)}),
     LID_TIGHTENER: on_both_sides({37: (0, 0.8), 38: (0, 1.8), 40: (0, -1.5), 41: (0, -1.2)}),
@@ -54,12 +54,13 @@ MOVEMENTS = {
         61: (0, -1.2), 62: (0, -1.2), 66: (0, 3.8), 67: (0, 3.6),
     }),
     JAW_DROP: on_both_sides({
-        48: (4, 6), 49: (1, 1), 57: (0, 14), 58: (0, 13.5), 59: (1.5, 11.5),
-        60: (4, 6), 66: (0, 14.5), 67: (0, 13.5),
+        48: (4, 7), 49: (0.5, 1), 57: (0, 13.5), 58: (-0.5, 13), 59: (0, 11.5),
+        60: (4, 7), 66: (0, 14.5), 67: (-1, 13.5),
     }),
     LID_DROOP: on_both_sides({37: (0, 5), 38: (0, 4)}),
 }
 
+# Brows that rise much further than surprise's are lost by dlib's landmark model.
 EXPRESSIONS: dict[str, dict[int, float]] = {
     "neutral": {},
     "anger": {BROW_LOWERER: 1, LID_TIGHTENER: 0.8, CORNER_DEPRESSOR: 0.2, CHIN_RAISER: 0.5, LIP_TIGHTENER: 1},
@@ -74,9 +75,9 @@ EXPRESSIONS: dict[str, dict[int, float]] = {
     },
     "happiness": {CHEEK_RAISER: 0.9, CORNER_PULLER: 1, LIPS_PART: 0.9},
     "sadness": {
-        INNER_BROW_RAISER: 1.15, BROW_LOWERER: 0.65, CORNER_DEPRESSOR: 1, CHIN_RAISER: 0.8, LID_DROOP: 0.3,
+        INNER_BROW_RAISER: 1.2, BROW_LOWERER: 0.5, CORNER_DEPRESSOR: 1, CHIN_RAISER: 0.8, LID_DROOP: 0.3,
     },
-    "surprise": {INNER_BROW_RAISER: 0.9, OUTER_BROW_RAISER: 1, LID_RAISER: 1, LIPS_PART: 0.8, JAW_DROP: 1},
+    "surprise": {INNER_BROW_RAISER: 0.55, OUTER_BROW_RAISER: 1, LID_RAISER: 1, LIPS_PART: 0.8, JAW_DROP: 1},
     "relief": {INNER_BROW_RAISER: 0.45, CORNER_PULLER: 0.4, LIPS_PART: 0.3, JAW_DROP: 0.15, LID_DROOP: 0.65},
 }
 # fmt: on

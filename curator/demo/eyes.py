@@ -12,7 +12,7 @@ EYE_WHITE = (246, 241, 236)
 BROW, UPPER_LID, LOWER_LID = [17, 18, 19, 20, 21], [36, 37, 38, 39], [36, 41, 40, 39]
 BROW_TAPER = np.interp(np.linspace(0, 1, 24), (0, 0.3, 0.85, 0.96, 1), (0.1, 0.75, 1, 0.85, 0.4))
 LASH_TAPER = np.interp(np.linspace(0, 1, 24), (0, 0.2, 0.7, 1), (0.8, 1.5, 1.1, 0.2))
-LENS = ((-9, -4), (-16, -12), (-34, -13), (-53, -11), (-57, 0), (-51, 15), (-33, 19), (-15, 13))
+LENS = ((-9, -4), (-16, -10), (-34, -11), (-53, -9), (-57, 0), (-51, 15), (-33, 19), (-15, 13))
 
 
 def draw_eyes(canvas: Canvas, person: Person, pose: Pose, resting: np.ndarray) -> None:
@@ -50,6 +50,7 @@ def draw_glasses(canvas: Canvas, person: Person) -> None:
     for side in SIDES:
         lens = curve(np.array(LENS) * side, 56, closed=True)
         canvas.fill(lens, WHITE, 0.07)
-        canvas.fill(ribbon(lens, 0.9), person.glasses, 0.8)
+        # A heavier rim would be taken for the brow by dlib's landmark model.
+        canvas.fill(ribbon(lens, 0.5), person.glasses, 0.6)
         canvas.fill(ribbon(curve(np.array([(-56, -6), (-72, -5)]) * side), 1.4), person.glasses, 0.85)
     canvas.fill(ribbon(curve(((-9.5, -3), (0, -5.5), (9.5, -3))), 1.2), person.glasses, 0.85)

@@ -11,6 +11,7 @@ Knots = tuple[tuple[float, float], ...]
 
 STRANDS_PER_LOCK = 46
 CURLS_PER_LOCK = 165
+BUN = (12, -103)
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class Style:
     locks: tuple[Lock, ...]
     behind: Knots = ()  # the left half of an outline, from the top down
     curly: bool = False
+    bun: bool = False
 
 
 CROP = Lock(
-    ((3, -111), (-32, -107), (-61, -87), (-75, -52), (-75, -20), (-70, 12)),
-    ((3, -69), (-26, -70), (-50, -65), (-58, -44), (-66, -22), (-68, 10)),
+    ((3, -113), (-33, -108), (-62, -87), (-75, -52), (-75, -20), (-70, 12)),
+    ((3, -66), (-24, -68), (-48, -63), (-59, -44), (-66, -22), (-68, 10)),
 )
 SWEPT_BACK = Lock(
     ((2, -110), (-34, -105), (-63, -83), (-77, -48), (-77, -18), (-71, 6)),
@@ -41,12 +43,12 @@ SWEPT_BACK = Lock(
 )
 LONG = Lock(
     ((2, -112), (-50, -101), (-82, -52), (-89, 15), (-93, 80), (-97, 135), (-80, 182)),
-    ((2, -78), (-28, -64), (-56, -35), (-69, 12), (-68, 70), (-62, 128), (-72, 178)),
+    ((2, -78), (-28, -64), (-56, -35), (-68, 12), (-65, 70), (-62, 128), (-72, 178)),
 )
 # fmt: off
 STYLES = {
     "crop": Style((CROP, CROP.flipped())),
-    "bun": Style((SWEPT_BACK, SWEPT_BACK.flipped()), ((-12, -131), (-28, -122), (-31, -105), (-20, -90))),
+    "bun": Style((SWEPT_BACK, SWEPT_BACK.flipped()), bun=True),
     "long": Style((LONG, LONG.flipped()), ((-30, -100), (-76, -50), (-84, 40), (-86, 130), (-40, 160))),
     "parted": Style((
         Lock(((-34, -105), (-58, -94), (-75, -64), (-77, -25), (-70, 12)),
@@ -55,13 +57,13 @@ STYLES = {
              ((-38, -72), (-14, -66), (18, -57), (48, -52), (64, -30), (68, 10))),
     )),
     "bob": Style((
-        Lock(((24, -110), (60, -94), (83, -48), (90, 10), (88, 65), (62, 102)),
-             ((24, -76), (44, -60), (61, -30), (70, 10), (68, 55), (57, 96))),
-        Lock(((30, -108), (-22, -112), (-70, -82), (-88, -10), (-89, 60), (-62, 102)),
-             ((28, -76), (-4, -57), (-46, -41), (-68, -5), (-68, 52), (-57, 96))),
-    ), ((-30, -100), (-76, -50), (-84, 30), (-74, 92), (-30, 100))),
+        Lock(((24, -110), (60, -94), (83, -48), (90, 10), (86, 68), (54, 103)),
+             ((24, -76), (44, -60), (61, -30), (68, 10), (66, 55), (53, 101))),
+        Lock(((30, -108), (-22, -112), (-70, -82), (-88, -10), (-87, 63), (-54, 103)),
+             ((28, -76), (-4, -57), (-46, -41), (-66, -5), (-66, 52), (-53, 101))),
+    ), ((-30, -100), (-76, -50), (-82, 30), (-66, 92), (-30, 103))),
     "curls": Style(
-        (CROP, CROP.flipped()), ((-24, -121), (-66, -105), (-91, -64), (-94, -16), (-76, 20), (-30, 20)), True
+        (CROP, CROP.flipped()), ((-24, -115), (-63, -100), (-86, -62), (-88, -16), (-72, 16), (-30, 20)), True
     ),
 }
 # fmt: on
@@ -69,12 +71,19 @@ STYLES = {
 
 def draw_hair_behind(canvas: Canvas, person: Person) -> None:
     style = STYLES[person.hair_style]
+    if style.bun:
+        bun = oval(BUN, 27, 21)
+        canvas.fill(bun, mix(person.hair, BLACK, 0.12))
+        draw_strands(canvas, person, curve(bun[16::2], 60), curve(oval(BUN, 4, 2)[16::2], 60))
     if not style.behind:
         return
     outline = curve(mirrored(style.behind), 120, closed=True)
-    canvas.fill(outline, mix(person.hair, BLACK, 0.25))
+    canvas.fill(outline, mix(person.hair, BLACK, 0.2))
+    canvas.fill(oval((0, 90), 62, 60), BLACK, 0.35, blur=10, within=outline)
     if style.curly:
-        _draw_curls(canvas, person, outline, outline * 0.6)
+        for centre in outline[::2]:
+            canvas.fill(oval(centre, 6, 6), mix(person.hair, BLACK, 0.2))
+        _draw_curls(canvas, person, outline * 0.97, outline * 0.6)
 
 
 def draw_hair_in_front(canvas: Canvas, person: Person, face: np.ndarray) -> None:
@@ -116,4 +125,4 @@ def _draw_curls(canvas: Canvas, person: Person, outer: np.ndarray, inner: np.nda
         curl = oval(outer[along] + (inner[along] - outer[along]) * across, radius, radius)
         canvas.fill(curl, mix(person.hair, BLACK, random.uniform(0, 0.25)))
         start = random.integers(14, 26)
-        canvas.fill(stroke(curl[start : start + 14 : 3] + (0.5, 1.5), 0.9), _sheen(person), 0.3)
+        canvas.fill(stroke(curl[start : start + 14 : 3], 0.9), _sheen(person), 0.3)

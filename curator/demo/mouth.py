@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from curator.demo.canvas import BLACK, WHITE, Canvas, between, curve, mix, oval, ribbon, stroke
+from curator.demo.canvas import BLACK, Canvas, between, curve, mix, oval, ribbon, stroke
 from curator.demo.expressions import JAW_DROP, Pose
 from curator.demo.people import Person
-from curator.demo.template import MIRROR
 
 LIP_RED = (178, 62, 72)
 THROAT = (58, 20, 26)
@@ -42,14 +41,14 @@ def draw_mouth(canvas: Canvas, person: Person, pose: Pose) -> None:
     if points[66, 1] - points[62, 1] > 0.8:
         _draw_inside(canvas, pose, upper, lower)
     canvas.fill(ribbon(upper, 0.6), THROAT, 0.8, blur=0.4)
-    for order in (np.arange(68), MIRROR):
-        canvas.fill(oval(points[order][48], 1.4, 1.4), person.shade, 0.7, blur=1.1)
+    for corner in points[[48, 54]]:
+        canvas.fill(oval(corner, 1.4, 1.4), person.shade, 0.7, blur=1.1)
 
 
 def _inner_edge(points: np.ndarray, middle: list[int]) -> np.ndarray:
     """A lip's inner edge from corner to corner. The shoulders round an open mouth off."""
     inner, corners = points[middle], points[[48, 54]]
-    shoulders = corners + (inner[[0, 2]] - corners) * (0.42, 0.62)
+    shoulders = corners + (inner[[0, 2]] - corners) * (0.42, 0.64)
     return curve([corners[0], shoulders[0], *inner, shoulders[1], corners[1]], 36)
 
 
@@ -60,7 +59,7 @@ def _draw_inside(canvas: Canvas, pose: Pose, upper: np.ndarray, lower: np.ndarra
     canvas.fill(oval(pose.points[66], 12, 5), TONGUE, drop, blur=1.2, within=opening)
     canvas.fill(ribbon(lower[6:-6], 4), mix(TEETH, THROAT, 0.2), 1 - 1.6 * drop, within=opening)
     height = np.interp(drop, (0, 1), (7, 3.5))
-    bite = upper[2:-2] + np.outer(np.sin(np.linspace(0.3, np.pi - 0.3, len(upper) - 4)) ** 0.5, (0, height))
-    canvas.fill(between(upper[2:-2], bite), mix(TEETH, WHITE, 0.2), within=opening)
+    bite = upper[2:-2] + np.outer(np.sin(np.linspace(0.3, np.pi - 0.3, len(upper) - 4)), (0, height))
+    canvas.fill(between(upper[2:-2], bite), TEETH, within=opening)
     for corner in pose.points[[48, 54]]:
         canvas.fill(oval(corner, 6, 7), THROAT, 0.75, blur=3, within=opening)

@@ -61,7 +61,7 @@ class Person:
 
     @property
     def glow(self) -> Colour:
-        return mix(self.skin, mix(WHITE, (255, 222, 190), 0.5), 0.5)
+        return mix(self.skin, mix(WHITE, (255, 206, 160), 0.75), 0.45)
 
 
 def invent_person(seed: int) -> Person:
@@ -80,18 +80,18 @@ def invent_person(seed: int) -> Person:
         iris=pick(DARK_IRISES[:2] + LIGHT_IRISES if fair else DARK_IRISES),
         shirt=pick(SHIRTS),
         backdrop=pick(BACKDROPS),
-        glasses=pick(FRAMES) if random.random() < 0.27 else None,
+        glasses=pick(FRAMES) if random.random() < 0.22 else None,
         hair_style=HAIR_STYLES[seed % len(HAIR_STYLES)],
         face_width=random.uniform(0.96, 1.05),
         face_length=random.uniform(0.96, 1.03),
         jaw_width=random.uniform(0.93, 1.09),
         eye_size=random.uniform(0.94, 1.08),
         eye_spacing=random.uniform(0.96, 1.04),
-        brow_lift=random.uniform(-1.2, 1.5),
-        brow_thickness=random.uniform(3.8, 5.6),
+        brow_lift=random.uniform(-2.2, -0.2),
+        brow_thickness=random.uniform(4.5, 6),
         nose_width=random.uniform(0.9, 1.15),
         mouth_width=random.uniform(0.93, 1.08),
         lip_fullness=random.uniform(0.88, 1.18),
-        lip_tint=random.uniform(0.35, 0.62),
+        lip_tint=random.uniform(0.2, 0.55),
         expressiveness=random.uniform(0.85, 1.05),
     )

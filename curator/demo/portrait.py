@@ -18,7 +18,7 @@ from curator.demo.template import jaw_share, resting_points
 FIELD_OF_VIEW = (200, 296)  # millimetres across and down that every frame holds at least
 EYE_LEVEL = 0.455
 NECK_PIVOT = np.array([0.0, 110.0])
-JAW_REGION = np.array([(-85.0, 50.0), (85.0, 165.0)])
+JAW_REGION = np.array([(-62.0, 50.0), (62.0, 156.0)])
 
 
 class Portrait:
@@ -92,5 +92,5 @@ class Portrait:
 
     def _motion(self, roll: float, shift: tuple[float, float]) -> np.ndarray:
         motion = cv2.getRotationMatrix2D(tuple(self._head.to_pixels(NECK_PIVOT)), roll, 1)
-        motion[:, 2] += shift
+        motion[:, 2] += np.array(shift)
         return motion

@@ -54,4 +54,4 @@ def resting_points(person: Person) -> np.ndarray:
 
 def jaw_share(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """How much of the chin's drop the skin at these places follows."""
-    return np.interp(y, (50, 100, 120, 165), (0, 1, 1, 0)) * np.interp(np.abs(x), (35, 85), (1, 0))
+    return np.interp(y, (50, 100, 126, 156), (0, 1, 1, 0)) * np.interp(np.abs(x), (18, 62), (1, 0))

@@ -132,5 +132,6 @@ def _sway(length: int, random: np.random.Generator, period: float) -> np.ndarray
 @cache
 def _grain(width: int, height: int) -> np.ndarray:
     """(height, width, 3) int8. Each frame takes its own window, as fresh noise costs more than a face."""
-    noise = np.random.default_rng(0).normal(0, 1.2, (height, width, 1))
-    return noise.round().astype(np.int8).repeat(3, axis=2)
+    noise = np.random.default_rng(0).normal(0, 1.2, (height // 2 + 1, width // 2 + 1, 1))
+    # Grains two pixels wide make the PNG files a third smaller.
+    return noise.round().astype(np.int8).repeat(2, axis=0).repeat(2, axis=1).repeat(3, axis=2)

@@ -7,7 +7,7 @@ from pathlib import Path
 from curator.demo.expressions import EXPRESSIONS
 from curator.demo.layouts.acting import neutral_to_peak
 from curator.demo.layouts.casting import Sitter, draw_everyone
-from curator.demo.layouts.files import write_lines, write_picture
+from curator.demo.layouts.files import write_lines, write_png
 from curator.demo.layouts.truth import DrawnClip
 from curator.demo.portrait import Portrait
 from curator.project.progress import Progress, silent
@@ -45,7 +45,7 @@ def _write_sitter(root: Path, labels: Sequence[str], sitter: Sitter) -> list[Dra
         clips.append(clip)
 
         for frame, picture in enumerate(performance.frames(portrait, sitter.random), 1):
-            write_picture(root / IMAGES / folder / f"{name}_{frame:08}.png", picture, grey=grey)
+            write_png(root / IMAGES / folder / f"{name}_{frame:08}.png", picture, grey=grey)
         landmarks = list(performance.points(portrait))
         if sitter.number == 0 and number == 1:
             landmarks.append(landmarks[-1])  # the real set has a landmarks file with no image

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from curator.demo.expressions import EXPRESSIONS
 from curator.demo.layouts.acting import Performance, there_and_back
 from curator.demo.layouts.casting import Sitter, draw_everyone
-from curator.demo.layouts.files import write_lines, write_picture
+from curator.demo.layouts.files import write_lines
 from curator.demo.layouts.truth import DrawnClip, Side
 from curator.demo.layouts.video import write_video
 from curator.demo.portrait import Portrait
@@ -83,8 +84,8 @@ def _write_sitter(root: Path, labels: Sequence[str], people: int, sitter: Sitter
 
     if sitter.number == 0:
         folder, name = place(len(script))
-        write_picture(folder / f"{name}.jpg", Portrait(sitter.person, (WIDTH, HEIGHT)).draw())
         _write_coding(folder / f"{name}.xml", "neutral", None)
+        Image.fromarray(Portrait(sitter.person, (WIDTH, HEIGHT)).draw()).save(folder / f"{name}.jpg")
         _write_session(folder, f"{name}.jpg", FRONTAL)
     return clips
 

@@ -18,11 +18,11 @@ def write_video(path: Path, frames: Iterable[np.ndarray], rate: int = 25) -> Non
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("mpeg4", rate, {"qmin": QUANTISER, "qmax": QUANTISER})
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = "yuv420p"
+        stream.cctx.height, stream.cctx.width = first.shape[:2]
+        stream.cctx.pix_fmt = "yuv420p"
         # With more threads, the bytes would depend on the machine's cores.
-        stream.thread_count = 1
+        stream.cctx.thread_count = 1
         for frame in chain([first], remaining):
-            planes = cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420)
+            planes: np.ndarray = cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(stream.encode())
