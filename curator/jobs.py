@@ -1,0 +1,105 @@
+"""A long step in a process of its own, which outlives the tab and the server that started it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import psutil
+from pydantic import BaseModel
+
+from curator.project.files import write_text, written_whole
+from curator.project.folder import Project
+from curator.project.status import Status, new_status, read_status, reporting_to, write_status
+
+STEPS = {
+    "index": "curator.datasets.indexing:index_dataset",
+    "track": "curator.faces.tracking:track_datasets",
+    "export": "curator.exchange.exporting:export_set",
+    "train": "curator.runs.training:train_run",
+}
+JOBS_KEPT = 50
+PATIENCE_S = 3
+LOWER_PRIORITY = 10
+
+
+class Request(BaseModel, frozen=True):
+    step: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    request: Request
+    status: Status
+
+
+def start_job(project: Project, step: str, **arguments: Any) -> Job:
+    """Calls the step's library function with these arguments. Starting it again resumes it."""
+    for old in list_jobs(project)[JOBS_KEPT:]:
+        if old.status.state != "running":
+            shutil.rmtree(old.folder, ignore_errors=True)
+    folder = project.folder / "jobs" / f"{time.time_ns()}-{uuid.uuid4().hex[:6]}"
+    with written_whole(folder) as partial:
+        write_text(partial / "request.json", Request(step=step, arguments=arguments).model_dump_json())
+        # -P: a folder called `curator` where the user stands must not be taken for the package.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "curator.jobs", folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )
+        write_status(partial, new_status(process.pid))
+    # Closing its input tells the process that its folder is ready; waiting for it leaves no zombie.
+    threading.Thread(target=process.communicate, daemon=True).start()
+    return _job(folder)
+
+
+def list_jobs(project: Project, step: str | None = None) -> list[Job]:
+    """Newest first."""
+    jobs = map(_job, sorted(project.folder.glob("jobs/[!.]*"), reverse=True))
+    return [job for job in jobs if step in (None, job.request.step)]
+
+
+def cancel_job(job: Job) -> None:
+    """Every step writes whole files only, so it is safe to stop at any moment."""
+    if process := read_status(job.folder).process():
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            for stubborn in psutil.wait_procs([process], PATIENCE_S)[1]:
+                stubborn.kill()
+                psutil.wait_procs([stubborn], PATIENCE_S)
+    if (status := read_status(job.folder)).state == "interrupted":
+        write_status(job.folder, status.model_copy(update={"state": "cancelled"}))
+
+
+def _job(folder: Path) -> Job:
+    return Job(folder, Request.model_validate_json((folder / "request.json").read_bytes()), read_status(folder))
+
+
+def _work(folder: Path) -> None:
+    sys.stdin.read()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # People who are marking come first.
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(LOWER_PRIORITY, psutil.Process().nice())))
+    with (folder / "log.txt").open("w") as log:
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    request = _job(folder).request
+    with reporting_to(folder) as progress:
+        resolve_name(STEPS[request.step])(Project(folder.parents[1]), **request.arguments, progress=progress)
+
+
+if __name__ == "__main__":
+    _work(Path(sys.argv[1]))

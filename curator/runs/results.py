@@ -1,0 +1,91 @@
+"""A finished run's scores, from its test predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curator.project.database import query
+from curator.project.errors import CuratorError
+from curator.project.folder import Project
+from curator.project.labels import NEUTRAL
+from curator.runs.store import open_run
+from curator.sets.store import open_set
+
+
+@dataclass(frozen=True)
+class FoldScore:
+    split: int
+    samples: int
+    people: int
+    accuracy: float
+    macro_f1: float
+
+
+@dataclass(frozen=True)
+class Results:
+    """Every sample is tested once, and the scores are over all of them together."""
+
+    run: str
+    set_name: str
+    model: str
+    samples: int
+    accuracy: float
+    macro_f1: float
+    majority_baseline: float
+    accuracy_without_neutral: float | None
+    """Given where neutral samples were cut from emotion clips, since those are easy to tell."""
+    labels: list[str]
+    confusion: list[list[int]]
+    """A row for each true label, a column for each predicted one."""
+    folds: list[FoldScore]
+    notes: list[str]
+
+
+def run_results(project: Project, name: str) -> Results:
+    run = open_run(project, name)
+    if (state := run.status().state) != "done":
+        raise CuratorError(f"The run {name} has no results: it is {state}. A run is scored once all folds are done.")
+    summary = open_set(project, run.config.set_name).summary
+    tested = query(
+        project,
+        "SELECT p.* EXCLUDE (probabilities), s.label_source FROM predictions p "
+        "JOIN samples s USING (sample_id) WHERE run = ? AND set_name = ?",
+        [name, run.config.set_name],
+    ).to_pandas()
+    confusion = confusion_matrix(tested, summary.labels)
+    emotions = confusion_matrix(tested[tested["label"] != NEUTRAL], summary.labels)
+    folds = []
+    for split, rows in tested.groupby("split"):
+        of_fold = confusion_matrix(rows, summary.labels)
+        folds.append(FoldScore(int(split), len(rows), rows["subject"].nunique(), accuracy(of_fold), macro_f1(of_fold)))
+    return Results(
+        run=name,
+        set_name=run.config.set_name,
+        model=run.config.model,
+        samples=len(tested),
+        accuracy=accuracy(confusion),
+        macro_f1=macro_f1(confusion),
+        majority_baseline=float(confusion.sum(1).max() / confusion.sum()),
+        accuracy_without_neutral=accuracy(emotions) if (tested["label_source"] == "neutral-cut").any() else None,
+        labels=summary.labels,
+        confusion=confusion.tolist(),
+        folds=folds,
+        notes=summary.notes,
+    )
+
+
+def confusion_matrix(tested: pd.DataFrame, labels: list[str]) -> NDArray[np.int_]:
+    true, predicted = (pd.Index(labels).get_indexer(tested[column]) for column in ("label", "predicted"))
+    return np.bincount(true * len(labels) + predicted, minlength=len(labels) ** 2).reshape(len(labels), -1)
+
+
+def accuracy(confusion: NDArray[np.int_]) -> float:
+    return float(confusion.trace() / confusion.sum())
+
+
+def macro_f1(confusion: NDArray[np.int_]) -> float:
+    """The mean over the labels that are true or predicted at least once, as in scikit-learn."""
+    occurrences = confusion.sum(0) + confusion.sum(1)
+    return float((2 * confusion.diagonal()[occurrences > 0] / occurrences[occurrences > 0]).mean())

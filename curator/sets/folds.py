@@ -1,0 +1,79 @@
+"""Dealing people into training, validation and test parts."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+Indices = NDArray[np.intp]
+
+VALIDATION_SHARE = 0.2
+
+
+def inseparable_groups(
+    subjects: Sequence[str | None], hashes: Sequence[str], merges: Sequence[Sequence[str]] = ()
+) -> Indices:
+    """A group number for each sample. Samples with the same person or the same content share one."""
+    links = [(f"content {h}", f"subject {s}" if s else f"content {h}") for s, h in zip(subjects, hashes, strict=True)]
+    links += [(f"subject {first}", f"subject {second}") for first, second in merges]
+    nodes: dict[str, int] = {}
+    ends = np.array([[nodes.setdefault(name, len(nodes)) for name in link] for link in links])
+    graph = coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(len(nodes), len(nodes)))
+    component = connected_components(graph, directed=False)[1]
+    return np.unique(component[ends[: len(subjects), 0]], return_inverse=True)[1]
+
+
+def deal_splits(
+    groups: Indices, classes: Indices, n_folds: int, rng: np.random.Generator
+) -> Iterator[dict[str, Indices]]:
+    """For each fold, the samples of its `train`, `val` and `test` parts."""
+    counts = np.zeros((groups.max() + 1, classes.max() + 1), int)
+    np.add.at(counts, (groups, classes), 1)
+    fold_of = _stratified_folds(counts, n_folds, rng)
+    for fold in range(n_folds):
+        tested = fold_of == fold
+        validating = _validation_groups(counts > 0, np.flatnonzero(~tested), rng)
+        yield {
+            "train": np.flatnonzero(~(tested | validating)[groups]),
+            "val": np.flatnonzero(validating[groups]),
+            "test": np.flatnonzero(tested[groups]),
+        }
+
+
+def _stratified_folds(counts: NDArray[np.int_], n_folds: int, rng: np.random.Generator) -> Indices:
+    """Largest group first, each to the fold that has least of its classes. No fold stays empty."""
+    shares = counts / np.maximum(counts.sum(0), 1)
+    shuffled = rng.permutation(len(counts))
+    order = shuffled[np.argsort(-counts.sum(1)[shuffled], kind="stable")]
+    fold_of, held = np.zeros(len(counts), np.intp), np.zeros((n_folds, counts.shape[1]))
+    for group in order:
+        fold_of[group] = np.argmin(held @ shares[group] + 1e-9 * held.sum(1) * shares[group].sum())
+        held[fold_of[group]] += shares[group]
+    return fold_of
+
+
+def _validation_groups(
+    has_class: NDArray[np.bool_], training: Indices, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """A fifth of the training groups, with every class if possible, and never a class's last group."""
+    chosen = np.zeros(len(has_class), bool)
+    wanted = max(1, round(VALIDATION_SHARE * len(training)))
+    candidates = rng.permutation(training)
+    groups_left = has_class[training].sum(0)
+    missing = groups_left > 1
+    while missing.any() and wanted:
+        spare = ~chosen[candidates] & ~(has_class[candidates] & (groups_left == 1)).any(1)
+        gain = spare * (has_class[candidates] & missing).sum(1)
+        if not gain.any():
+            break
+        group = candidates[gain.argmax()]
+        chosen[group], wanted = True, wanted - 1
+        groups_left -= has_class[group]
+        missing &= ~has_class[group]
+    for group in candidates:
+        if wanted and not chosen[group] and (groups_left[has_class[group]] > 1).all():
+            chosen[group], wanted = True, wanted - 1
+            groups_left -= has_class[group]
+    return chosen

@@ -1,0 +1,116 @@
+"""What a set would hold, worked out before anything is written."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from curator.datasets.guessing import guess_pattern
+from curator.marks.corrections import merged_subjects
+from curator.project.errors import CuratorError
+from curator.project.folder import Project
+from curator.project.labels import in_label_order
+from curator.sets.balancing import balanced_rows
+from curator.sets.folds import deal_splits, inseparable_groups
+from curator.sets.recipes import DEFAULT_FOLDS, Recipe
+from curator.sets.samples import Sample
+from curator.sets.selection import Selection, select_samples
+
+WAYS_OUT = {
+    "the clip is not tracked": "run `curator track`",
+    "no peak frame is marked": "mark them, or accept suggestions with --accept-suggestions",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    labels: list[str]
+    samples: dict[str, int]
+    """By label."""
+    people: int
+    folds: int
+    left_out: dict[str, int]
+    notes: list[str]
+    """What a reader of results on this set must know."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    samples: list[Sample]
+    splits: pd.DataFrame
+    """split, part, sample_id, variant"""
+    summary: Summary
+
+
+def plan_set(project: Project, recipe: Recipe) -> Plan:
+    selection = select_samples(project, recipe)
+    samples = selection.samples
+    labels = in_label_order(sample.label for sample in samples)
+    if not samples:
+        raise CuratorError(f"No clip of {', '.join(recipe.datasets)} gives a sample.{_why(selection)}")
+    if not recipe.no_subjects:
+        _refuse_without_subjects(project, samples)
+    groups = inseparable_groups(
+        [sample.subject for sample in samples],
+        [sample.footage.content_hash for sample in samples],
+        merged_subjects(project),
+    )
+    n_folds = _fold_count(recipe, int(groups.max()) + 1, selection)
+    if absent := [label for label in recipe.labels if label not in labels]:
+        raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
+    if len(labels) < 2:
+        raise CuratorError(f"Every sample is {labels[0]}, and a set needs two labels.{_why(selection)}")
+
+    classes = np.array([labels.index(sample.label) for sample in samples])
+    sample_ids = np.array([sample.sample_id for sample in samples], object)
+    rng = np.random.default_rng(recipe.seed)
+    tables, notes = [], []
+    for split, parts in enumerate(deal_splits(groups, classes, n_folds, rng)):
+        if unseen := [labels[label] for label in sorted(set(classes) - set(classes[parts["train"]]))]:
+            notes.append(f"Fold {split} has no {' or '.join(unseen)} to train on: only its test people show it.")
+        for part, rows in parts.items():
+            rows, variants = balanced_rows(rows, classes, recipe.balance, rng) if part == "train" else (rows, 0 * rows)
+            tables.append(pd.DataFrame({"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}))
+    if any(sample.subject is None for sample in samples):
+        notes.append("Some clips name no subject, so the folds may share people and overstate accuracy.")
+
+    counts = dict(zip(labels, np.bincount(classes).tolist(), strict=True))
+    people = len({group for group, sample in zip(groups, samples, strict=True) if sample.subject})
+    summary = Summary(labels, counts, people, n_folds, dict(selection.left_out), notes)
+    return Plan(recipe, samples, pd.concat(tables, ignore_index=True), summary)
+
+
+def _refuse_without_subjects(project: Project, samples: list[Sample]) -> None:
+    for dataset in sorted({sample.dataset for sample in samples if sample.subject is None}):
+        files = [file for sample in samples if sample.dataset == dataset for file in sample.footage.files]
+        pattern = guess_pattern(files).replace("{clip}", "{subject}")
+        raise CuratorError(
+            f"Clips of {dataset} name no subject, so people cannot be kept apart. If the file names tell who is "
+            f'who, index again with a pattern such as --pattern "{pattern}". If they do not, --no-subjects '
+            "makes a set whose folds may share people."
+        )
+
+
+def _fold_count(recipe: Recipe, people: int, selection: Selection) -> int:
+    if people < 2:
+        who = selection.samples[0].subject or "one clip"
+        raise CuratorError(
+            f"Every sample comes from one person ({who}), so nobody is left to test on: a set keeps people "
+            f"apart, and needs at least two.{_why(selection)}"
+        )
+    if recipe.folds is None:
+        return min(DEFAULT_FOLDS, people)
+    if recipe.folds == "loso":
+        return people
+    if recipe.folds > people:
+        raise CuratorError(f"{recipe.folds} folds need as many people, and there are {people}. Ask for fewer.")
+    return recipe.folds
+
+
+def _why(selection: Selection) -> str:
+    reasons = (
+        f" {count:,} left out because {reason}" + (f": {WAYS_OUT[reason]}." if reason in WAYS_OUT else ".")
+        for reason, count in selection.left_out.most_common()
+    )
+    return "".join(reasons)

@@ -1,0 +1,73 @@
+"""From a sample and a variant to pixels and landmarks. Training and export share this one path."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from curator.faces.geometry import MIRRORED, Affine, Points, aligned, transformed
+from curator.media.frames import read_frames
+from curator.media.pictures import Picture, resized
+from curator.sets.samples import Sample
+from curator.sets.variants import Variant
+from fer_models.inputs import Faces, Window
+
+
+def render(sample: Sample, variants: Sequence[Variant], window: Window) -> Faces:
+    """A row for each variant. The raw frames are read once for all of them."""
+    numbers = window_frames(sample, window)
+    distinct = sorted(set(numbers))
+    pictures = dict(zip(distinct, read_frames(sample.footage, sample.view, distinct, grey=window.grey), strict=True))
+    points = sample.points[np.array(numbers) - sample.first_frame]
+    crop, size = _framing(sample, window)
+
+    images, shapes, references = [], [], []
+    for variant in variants:
+        to_output = _composed(variant, crop, size)
+        images.append([_relit(_warped(pictures[number], to_output, size), variant) for number in numbers])
+        shapes.append(_mirrored_if(variant.flip, transformed(points, to_output)))
+        reference = sample.reference_points * (-1 if variant.flip else 1, 1)
+        references.append(aligned(_mirrored_if(variant.flip, reference)))
+    in_pixels = np.array(shapes, np.float32)
+    return Faces(np.array(images), in_pixels, aligned(in_pixels).astype(np.float32), np.array(references, np.float32))
+
+
+def window_frames(sample: Sample, window: Window) -> list[int]:
+    """Frames around the peak. Past the span's edge, the edge frame repeats."""
+    around = sample.peak_frame + np.arange(window.frames) - window.frames // 2
+    return np.clip(around, sample.first_frame, sample.last_frame).tolist()
+
+
+def _framing(sample: Sample, window: Window) -> tuple[Affine, tuple[int, int]]:
+    """The way from the frame to output pixels, and the output's width and height."""
+    if window.crop == "face":
+        side = window.size or round(1 / np.hypot(*sample.crop[0, :2]))
+        return side * sample.crop, (side, side)
+    width, height = (window.size, window.size) if window.size else (sample.width, sample.height)
+    return np.array([[width / sample.width, 0, 0], [0, height / sample.height, 0]]), (width, height)
+
+
+def _composed(variant: Variant, crop: Affine, size: tuple[int, int]) -> Affine:
+    # Landmarks and warps both count from pixel centres, so the picture's middle is at (size - 1) / 2.
+    middle = (np.array(size) - 1) / 2
+    linear = variant.linear()
+    shift = middle - linear @ middle + np.multiply(size, (variant.shift_x, variant.shift_y))
+    return np.column_stack([linear @ crop[:, :2], linear @ crop[:, 2] + shift])
+
+
+def _warped(picture: Picture, to_output: Affine, size: tuple[int, int]) -> Picture:
+    # Warping straight to a much smaller size would skip pixels, so warp larger and then average.
+    times = min(8, max(1, int(1.5 / np.sqrt(abs(np.linalg.det(to_output[:, :2]))))))
+    enlarged = to_output * times + [0, 0, (times - 1) / 2]
+    warped = cv2.warpAffine(picture, enlarged, (size[0] * times, size[1] * times), borderMode=cv2.BORDER_REPLICATE)
+    return resized(np.asarray(warped, np.uint8), *size)
+
+
+def _relit(picture: Picture, variant: Variant) -> Picture:
+    levels = (np.arange(256) - 127.5) * variant.contrast + 127.5 + 255 * variant.brightness
+    return np.asarray(cv2.LUT(picture, levels.round().clip(0, 255).astype(np.uint8)), np.uint8)
+
+
+def _mirrored_if(flipped: bool, points: Points) -> Points:
+    """After a flip, what was the left eye is the right one."""
+    return points[..., MIRRORED, :] if flipped else points

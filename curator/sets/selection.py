@@ -1,0 +1,95 @@
+"""Which of a project's episodes become samples under a recipe, and why the others do not."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from curator.faces.tracks import points_from_arrow
+from curator.project.clips import footage_from_row
+from curator.project.database import query_batches
+from curator.project.folder import Project
+from curator.project.labels import NEUTRAL
+from curator.project.records import KeyFrames, View
+from curator.project.schemas import FRAME_COLUMNS
+from curator.sets.cutting import LeftOut, TrackedEpisode, neutral_sample, peak_sample
+from curator.sets.recipes import Recipe
+from curator.sets.samples import Sample
+
+_EPISODES = """
+SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutral,
+       c.kind, c.files, c.content_hash, c.times, c.checksums, o.* EXCLUDE (clip_id),
+       t.rotation, t.side, t.width, t.height, t.suggestions, t.points,
+       clip_id IN (SELECT clip_id FROM exclusions) AS excluded,
+       clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft
+FROM stored_clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
+WHERE c.dataset IN ? ORDER BY clip_id, o.peak_frame, o.episode_id
+"""
+
+
+@dataclass(frozen=True)
+class Selection:
+    samples: list[Sample] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many episodes gave no sample, by reason."""
+
+
+def select_samples(project: Project, recipe: Recipe) -> Selection:
+    selection = Selection()
+    roots = {name: project.dataset(name).root for name in recipe.datasets}
+    episodes_of: Counter[str] = Counter()
+    for row, points in _episode_rows(project, recipe):
+        episodes_of[row["clip_id"]] += 1
+        number = episodes_of[row["clip_id"]]
+        try:
+            _refuse_unsettled(row)
+            frames_source, key_frames = _frames(row, recipe)
+            episode = TrackedEpisode(
+                **{name: row[name] for name in ("dataset", "clip_id", "subject", "label", "label_source")},
+                **{name: row[name] for name in ("has_neutral", "width", "height")},
+                frames_source=frames_source,
+                key_frames=key_frames,
+                points=points_from_arrow(points.values),
+                view=View(row["rotation"], row["side"]),
+                footage=footage_from_row(row, roots[row["dataset"]]),
+            )
+            wants_neutral = NEUTRAL in recipe.labels and number == 1 and episode.label != NEUTRAL
+            if wants_neutral and (cut := neutral_sample(episode, f"{episode.clip_id}#neutral")):
+                selection.samples.append(cut)
+            if recipe.labels and episode.label not in recipe.labels:
+                raise LeftOut("the label was not asked for")
+            if key_frames.peak_frame is None and episode.label != NEUTRAL and row["has_draft"]:
+                raise LeftOut("the marks were not confirmed with Enter")
+            selection.samples.append(peak_sample(episode, f"{episode.clip_id}#{number}"))
+        except LeftOut as reason:
+            selection.left_out[str(reason)] += 1
+    return selection
+
+
+def _episode_rows(project: Project, recipe: Recipe) -> Iterator[tuple[dict[str, Any], pa.ListScalar]]:
+    for batch in query_batches(project, _EPISODES, [recipe.datasets]):
+        yield from zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True)
+
+
+def _refuse_unsettled(row: dict[str, Any]) -> None:
+    if row["excluded"]:
+        raise LeftOut("the clip is excluded")
+    if row["episode_id"] is None:
+        raise LeftOut("the clip was flagged as unusable")
+    if row["label_source"] == "disputed" or (row["frames_source"] == "disputed" and row["label"] != NEUTRAL):
+        raise LeftOut("the raters disagree")
+    if row["label"] is None:
+        raise LeftOut("the marks were not confirmed with Enter" if row["has_draft"] else "there is no label")
+    if row["width"] is None:
+        raise LeftOut("the clip is not tracked")
+
+
+def _frames(row: dict[str, Any], recipe: Recipe) -> tuple[str, KeyFrames]:
+    if row["label"] == NEUTRAL and len(row["times"]) > 1:
+        return "middle", KeyFrames()
+    source, frames = row["frames_source"], row
+    if row["peak_frame"] is None and recipe.accept_suggestions and row["suggestions"]:
+        source, frames = "suggestion", max(row["suggestions"], key=lambda episode: episode["confidence"])
+    return source, KeyFrames(*(frames[column] for column in FRAME_COLUMNS))

@@ -1,0 +1,67 @@
+"""Sets on disk. Once written, a set never changes."""
+
+import json
+import tomllib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import tomli_w
+
+from curator.project.errors import CuratorError
+from curator.project.files import read_parquet, write_parquet, write_text, written_whole
+from curator.project.folder import Project
+from curator.project.schemas import SPLITS
+from curator.sets.planning import Summary, plan_set
+from curator.sets.recipes import Recipe
+from curator.sets.samples import Sample, samples_from_arrow, samples_to_arrow
+from curator.sets.variants import Variant, draw_variant
+
+Use = tuple[str, int]
+"""A sample's id and a variant's number."""
+
+
+@dataclass(frozen=True)
+class SampleSet:
+    project: Project
+    name: str
+    folder: Path
+    recipe: Recipe
+    summary: Summary
+
+    def samples(self) -> list[Sample]:
+        roots = {name: self.project.dataset(name).root for name in self.recipe.datasets}
+        return list(samples_from_arrow(read_parquet(self.folder / "samples.parquet"), roots))
+
+    def splits(self) -> pd.DataFrame:
+        return read_parquet(self.folder / "splits.parquet").to_pandas()
+
+    def variants(self) -> dict[Use, Variant]:
+        rows = read_parquet(self.folder / "variants.parquet").to_pylist()
+        uses = [(row.pop("sample_id"), row.pop("variant")) for row in rows]
+        return {use: Variant(**row) for use, row in zip(uses, rows, strict=True)}
+
+
+def create_set(project: Project, name: str, recipe: Recipe) -> SampleSet:
+    folder = project.path("set", name)
+    with project.working_on("set", name):
+        if folder.exists():
+            raise CuratorError(f"The set {name} exists, and a set never changes. Choose another name.")
+        plan = plan_set(project, recipe)
+        uses = plan.splits[["sample_id", "variant"]].drop_duplicates().to_dict("records")
+        variants = [use | vars(draw_variant(recipe.seed, use["sample_id"], use["variant"])) for use in uses]
+        splits = pa.Table.from_pandas(plan.splits.assign(set_name=name), SPLITS, preserve_index=False)
+        with written_whole(folder) as partial:
+            write_text(partial / "recipe.toml", tomli_w.dumps(recipe.model_dump(exclude_none=True)))
+            write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
+            write_parquet(partial / "samples.parquet", samples_to_arrow(name, plan.samples))
+            write_parquet(partial / "splits.parquet", splits)
+            write_parquet(partial / "variants.parquet", pa.Table.from_pylist(variants))
+    return open_set(project, name)
+
+
+def open_set(project: Project, name: str) -> SampleSet:
+    folder = project.existing("set", name)
+    recipe = Recipe(**tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8")))
+    return SampleSet(project, name, folder, recipe, Summary(**json.loads((folder / "summary.json").read_bytes())))

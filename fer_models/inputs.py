@@ -1,0 +1,54 @@
+"""What a model asks for, and what it is given."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Crop = Literal["face", "whole"]
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Window:
+    """The frames and the crop that a model looks at."""
+
+    size: int | None
+    """The side of the square pictures. None keeps the size that they have."""
+    frames: int = 1
+    crop: Crop = "face"
+    grey: bool = True
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Samples as seen through a window. It holds no labels, so no feature can be made from one."""
+
+    images: NDArray[np.uint8]
+    """(samples, frames, height, width), with a last axis of 3 if in colour."""
+    points: Floats
+    """(samples, frames, 68, 2), in the images' pixels."""
+    shapes: Floats
+    """(samples, frames, 68, 2): the points with the head's position, size and tilt taken out."""
+    reference: Floats
+    """(samples, 68, 2): the shape at rest. For a still, its own shape."""
+
+
+Features = dict[str, NDArray[np.generic]]
+"""A model's inputs by name, each with a row a sample."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of a shared table of features, with their classes."""
+
+    features: Features
+    rows: NDArray[np.intp]
+    classes: NDArray[np.intp]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def gathered(self, which: slice | NDArray[np.intp] = slice(None)) -> Features:
+        return {name: values[self.rows[which]] for name, values in self.features.items()}
