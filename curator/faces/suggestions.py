@@ -1,4 +1,4 @@
-"""The frames that a clip's landmarks propose as its neutral and its peak."""
+"""The neutral, onset, peak and offset frames that a clip's landmarks propose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,15 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from curator.faces.blinks import eye_opening, is_blink
+from curator.faces.episodes import describe_episode, find_spans
 from curator.faces.geometry import Points, aligned, is_found
+from curator.faces.rest import expressiveness, is_relaxing, resting_shapes
+from curator.faces.shapes import expressive_shapes, lengths
+from curator.faces.smoothing import smoothed, without_spikes
 from curator.project.records import KeyFrames
 
-EXPRESSIVE = [*range(17, 27), 31, 35, *range(48, 68)]
+JITTER_S = 0.045
+SYLLABLE_S = 0.21
+"""Clips without a neutral hold speech, which is smoothed away."""
+EVEN_ODDS_SIZE, STEEPNESS = 0.021, 6
+"""The size of episode, in eye distances, that is as likely to be noise as an expression."""
 
 
 @dataclass(frozen=True)
 class Suggestion(KeyFrames):
     confidence: float = 0.0
+    """From 0 to 1. It ranks suggestions, and is not a calibrated probability."""
 
 
 @dataclass(frozen=True)
@@ -22,18 +32,49 @@ class Proposal:
     movement: NDArray[np.floating]
     """(frames,): how far the face is from rest, in eye distances. NaN where there is no face."""
     episodes: list[Suggestion]
+    """In time order. There is at least one if any frame has a face."""
 
 
 def suggest_frames(points: Points, times: Sequence[float], *, has_neutral: bool) -> Proposal:
+    """For (frames, 68, 2) landmarks. Without a neutral, rest is the clip's median shape."""
     found = np.flatnonzero(is_found(points))
     movement = np.full(len(points), np.nan)
     if len(found) < 2:
         movement[found] = 0
-        return Proposal(movement, [Suggestion(peak_frame=int(frame), confidence=1.0) for frame in found])
-    shapes = aligned(points[found])[:, EXPRESSIVE]
-    rest = shapes[0] if has_neutral else np.median(shapes, axis=0)
-    movement[found] = np.linalg.norm(shapes - rest, axis=-1).mean(-1)
-    peak = int(np.nanargmax(movement))
-    neutral = int(found[0]) if has_neutral and found[0] != peak else None
-    confidence = float(min(1.0, movement[peak] / 0.1))
-    return Proposal(movement, [Suggestion(neutral_frame=neutral, peak_frame=peak, confidence=confidence)])
+        is_still = len(points) == 1
+        return Proposal(movement, [Suggestion(peak_frame=int(f), confidence=float(is_still)) for f in found])
+
+    upright, seconds = aligned(points[found]), np.asarray(times, float)[found]
+    shapes = expressive_shapes(upright)
+    opening = eye_opening(upright, shapes, seconds)
+    kept = ~is_blink(opening)
+    if kept.sum() < 2:
+        kept[:] = True
+    frames, seconds, opening = found[kept].tolist(), seconds[kept], opening[kept]
+
+    shapes = without_spikes(shapes[kept])
+    reach_s = JITTER_S if has_neutral else SYLLABLE_S
+    steady = smoothed(shapes, seconds, reach_s)
+    looks = smoothed(without_spikes(expressiveness(upright)[kept]), seconds, reach_s)
+    rest, certainty = resting_shapes(steady, looks, seconds) if has_neutral else (np.median(steady, 0), 1.0)
+    offsets, steady_offsets = shapes - rest, steady - rest
+    distances = lengths(steady_offsets)
+    movement[found] = np.interp(found, frames, distances)
+    if not has_neutral:
+        # A face also leaves its median shape by relaxing, and that is no episode.
+        distances[is_relaxing(looks, seconds)] = 0
+
+    suggestions = []
+    for span in find_spans(distances, steady_offsets, seconds):
+        episode = describe_episode(span, offsets, steady_offsets, opening, seconds)
+        odds = (episode.size / EVEN_ODDS_SIZE) ** STEEPNESS
+        suggestions.append(
+            Suggestion(
+                neutral_frame=frames[episode.neutral] if has_neutral else None,
+                onset_frame=None if episode.onset is None else frames[episode.onset],
+                peak_frame=frames[episode.peak],
+                offset_frame=None if episode.offset is None else frames[episode.offset],
+                confidence=certainty * odds / (1 + odds),
+            )
+        )
+    return Proposal(movement, suggestions)

@@ -1,0 +1,57 @@
+"""The part of a face's shape that expressions change, free of the head's motion."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curator.faces.geometry import MIRRORED, Points
+from curator.faces.smoothing import Series
+
+Shapes = NDArray[np.floating]
+"""(..., 64): x, then y, of the expressive points. The length of a difference is their RMS distance."""
+
+# Eyelids are left out because they blink, and the lower jaw because its points slide along the outline.
+EXPRESSIVE = [*range(17, 27), 31, 35, *range(48, 68)]
+STEADY = [0, 1, 15, 16, *range(27, 31), 32, 33, 34, 36, 39, 42, 45]
+LOPSIDED_WEIGHT = 0.5
+"""Expressions are mostly symmetric. What a turn of the head leaves behind is not."""
+
+# How far each point stands in front of the eyes' outer corners, in eye distances.
+# fmt: off
+_DEPTHS = np.array([
+    *[-0.5] * 17,
+    0.0, 0.12, 0.21, 0.27, 0.3, 0.3, 0.27, 0.21, 0.12, 0.0,
+    0.28, 0.38, 0.48, 0.58, 0.3, 0.36, 0.4, 0.36, 0.3,
+    0.0, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.0, 0.1, 0.1,
+    0.16, 0.27, 0.34, 0.35, 0.34, 0.27, 0.16, 0.25, 0.31, 0.32, 0.31, 0.25,
+    0.18, 0.3, 0.32, 0.3, 0.18, 0.3, 0.32, 0.3,
+])
+# fmt: on
+
+
+def expressive_shapes(upright: Points) -> Shapes:
+    """(frames, 64) from aligned points, less whatever a rigid head's motion explains."""
+    used = EXPRESSIVE + STEADY
+    own, mirrored = upright[:, used], upright[:, np.take(MIRRORED, used)] * (-1, 1)
+    points = own + (1 - LOPSIDED_WEIGHT) / 2 * (mirrored - own)
+    usual = points.mean(0)
+    changes = (points - usual).swapaxes(1, 2).reshape(len(points), -1)
+    motions, _ = np.linalg.qr(_head_motions(usual, _DEPTHS[used]))
+    changes -= changes @ motions @ motions.T
+    return changes[:, np.tile(np.isin(used, EXPRESSIVE), 2)] / np.sqrt(len(EXPRESSIVE))
+
+
+def _head_motions(points: Points, depths: Series) -> NDArray[np.floating]:
+    """(2k, 7): how each small motion of a rigid head moves the x, then the y, of these k points."""
+    (x, y), ones, zeros = points.T, np.ones(len(points)), np.zeros(len(points))
+    across, down, nearer, roll, skew = (ones, zeros), (zeros, ones), (x, y), (-y, x), (y, x)
+    yaw, nod = (depths, zeros), (zeros, depths)
+    return np.reshape([across, down, nearer, roll, skew, yaw, nod], (7, -1)).T
+
+
+def lengths(differences: Shapes) -> Series:
+    return np.sqrt(np.einsum("...i,...i", differences, differences))
+
+
+def along(offsets: Shapes, direction: Shapes) -> Series:
+    """How far each offset goes in this direction, as a share of the direction's own length."""
+    return offsets @ direction / max(float(direction @ direction), 1e-12)
