@@ -40,7 +40,7 @@ def expressiveness(upright: Points) -> Series:
 def resting_shapes(shapes: Shapes, looks: Series, times: Series) -> tuple[Shapes, float]:
     """The rest of each frame (frames, 64), and the chance that no other state of the face is the true rest.
 
-    `looks` is each frame's expressiveness. Most clips start at rest, so choosing another takes clear evidence.
+    `looks` is each frame's expressiveness. Most clips start at rest, so another state needs clear evidence.
     """
     farthest, usual = lengths(shapes - shapes[0]).argmax(), lengths(shapes - shapes.mean(0)).argmin()
     candidates = np.array([0, len(shapes) - 1, farthest, looks.argmin(), usual])
