@@ -42,6 +42,10 @@ class Job:
     folder: Path
     request: Request
     status: Status
+    """When the job was listed."""
+
+    def current_status(self) -> Status:
+        return read_status(self.folder)
 
 
 def start_job(project: Project, step: str, **arguments: Any) -> Job:
@@ -86,14 +90,18 @@ def cancel_job(job: Job) -> None:
 
 
 def _job(folder: Path) -> Job:
-    return Job(folder, Request.model_validate_json((folder / "request.json").read_bytes()), read_status(folder))
+    return Job(
+        folder, Request.model_validate_json((folder / "request.json").read_bytes()), read_status(folder)
+    )
 
 
 def _work(folder: Path) -> None:
     sys.stdin.read()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # People who are marking come first.
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(LOWER_PRIORITY, psutil.Process().nice())))
+    psutil.Process().nice(
+        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(LOWER_PRIORITY, psutil.Process().nice()))
+    )
     with (folder / "log.txt").open("w") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())
     request = _job(folder).request

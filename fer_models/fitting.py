@@ -56,7 +56,9 @@ class NetworkClassifier:
         return torch.cat([self._logits(batch).softmax(1) for batch in batches]).numpy()
 
     def weights(self) -> Weights:
-        return {name: values.contiguous().numpy().copy() for name, values in self.network.state_dict().items()}
+        return {
+            name: values.contiguous().numpy().copy() for name, values in self.network.state_dict().items()
+        }
 
     def load(self, weights: Weights) -> None:
         self.network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})

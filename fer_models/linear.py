@@ -63,7 +63,9 @@ class Linear:
     def load(self, weights: Weights) -> None:
         self._weights = {name: values.astype(np.float32) for name, values in weights.items()}
 
-    def _fitted(self, regression: LogisticRegression, inputs: Floats, train: Examples) -> tuple[Floats, Floats]:
+    def _fitted(
+        self, regression: LogisticRegression, inputs: Floats, train: Examples
+    ) -> tuple[Floats, Floats]:
         """A row for every class. One that the training part lacks is never predicted."""
         slopes = np.zeros((self._n_classes, inputs.shape[1]), np.float32)
         offsets = np.full(self._n_classes, -1e4, np.float32)
@@ -84,4 +86,6 @@ def _joined(features: Features) -> Floats:
 def _block_scale(block: np.ndarray) -> Floats:
     """Standardises each feature, then gives every block the same weight however many features it has."""
     spread = block.std(0)
-    return (np.maximum(spread, max(0.5 * spread.mean(), LEAST_SPREAD)) * np.sqrt(block.shape[1] / 10)).astype(np.float32)
+    return (np.maximum(spread, max(0.5 * spread.mean(), LEAST_SPREAD)) * np.sqrt(block.shape[1] / 10)).astype(
+        np.float32
+    )

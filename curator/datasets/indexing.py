@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from curator.datasets.layouts import READERS, read_layout
+from curator.datasets.layouts import READERS, Reading, read_layout
 from curator.datasets.listing import list_files
 from curator.datasets.manifest import Manifest
 from curator.datasets.probing import probe_files
@@ -63,13 +63,17 @@ def index_dataset(
         for clip in reading.clips:
             manifest.add(clip, probed)
         for file in sorted(set(listing.media) - set(files)):
-            message = f"{file} is left out: its name does not fit {pattern or f'the {reading.layout} layout'}."
+            message = (
+                f"{file} is left out: its name does not fit {pattern or f'the {reading.layout} layout'}."
+            )
             manifest.findings.append(Finding("left-out", "warning", message, file))
         rows = [manifest.rows[clip_id] for clip_id in sorted(manifest.rows)]
         if not rows:
             raise CuratorError(f"No clip in {root} can be read. {manifest.findings[0].message}")
 
-        project.set_dataset(name, DatasetSettings(root=root, layout=reading.layout, pattern=pattern, labels=label_map))
+        project.set_dataset(
+            name, DatasetSettings(root=root, layout=reading.layout, pattern=pattern, labels=label_map)
+        )
         save_findings(project, name, "index", manifest.findings)
         write_parquet(folder / "clips.parquet", pa.Table.from_pylist(rows, CLIPS))
 
@@ -83,6 +87,11 @@ def index_dataset(
         files_read=probed.n_read,
         findings=manifest.findings,
     )
+
+
+def preview_dataset(project: Project, path: Path | str, pattern: str | None = None) -> Reading:
+    """What indexing would find, from the names alone."""
+    return read_layout(list_files(_raw_folder(project, path)), None, pattern)
 
 
 def _raw_folder(project: Project, path: Path | str) -> Path:

@@ -77,7 +77,9 @@ def _list_folder(listing: Listing, folder: str) -> Iterator[str]:
             elif entry.is_symlink():
                 listing.findings.append(_unreadable(path, "it is a link to nothing"))
         except UnicodeEncodeError:
-            listing.findings.append(_unreadable(path.encode(errors="replace").decode(), "its name is not UTF-8"))
+            listing.findings.append(
+                _unreadable(path.encode(errors="replace").decode(), "its name is not UTF-8")
+            )
         except OSError as error:
             listing.findings.append(_unreadable(path, str(error.strerror)))
 

@@ -56,7 +56,9 @@ def probe_files(listing: Listing, files: Sequence[str], memory: Path, progress: 
 def _tasks(files: list[str]) -> list[list[str]]:
     videos = [[file] for file in files if file.lower().endswith(VIDEO_EXTENSIONS)]
     images = [file for file in files if not file.lower().endswith(VIDEO_EXTENSIONS)]
-    return videos + [images[start : start + IMAGES_PER_TASK] for start in range(0, len(images), IMAGES_PER_TASK)]
+    return videos + [
+        images[start : start + IMAGES_PER_TASK] for start in range(0, len(images), IMAGES_PER_TASK)
+    ]
 
 
 def _probe_each(root: Path, files: list[str]) -> dict[str, Probe | str]:

@@ -77,7 +77,9 @@ def _images(sample_set: SampleSet, split: int, window: Window, progress: Progres
     def images_of(sample: Sample) -> list[ExportedImage]:
         numbers = sorted({variant for _, variant, _ in uses[sample.sample_id]})
         faces = render(sample, [variants[sample.sample_id, number] for number in numbers], window)
-        pngs = {number: encoded(frames[0], ".png") for number, frames in zip(numbers, faces.images, strict=True)}
+        pngs = {
+            number: encoded(frames[0], ".png") for number, frames in zip(numbers, faces.images, strict=True)
+        }
         return [ExportedImage(part, sample, n, repeat, pngs[n]) for part, n, repeat in uses[sample.sample_id]]
 
     done = 0

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from curator.faces.following import follow_face
+from curator.faces.detection import Box
+from curator.faces.following import Hint, follow_face
 from curator.faces.geometry import Points
 from curator.faces.orientation import view_of
 from curator.faces.suggestions import Proposal, suggest_frames
-from curator.media.frames import read_frames
+from curator.media.frames import read_frame, read_frames
 from curator.media.pictures import UnreadableMedia
 from curator.project.records import Clip, Finding, View
 
@@ -29,9 +30,17 @@ def track_clip(model: Path, clip: Clip) -> TrackedClip | Finding:
         view = view_of(clip)
         frames = read_frames(clip.footage, view, grey=True)
         first = next(frames)
-        points = follow_face(chain([first], frames), view.side, model)
+        points = follow_face(chain([first], frames), view.side, model, _hint(clip, view))
     except UnreadableMedia as error:
         return Finding("unreadable", "error", str(error), clip.footage.files[0], clip.clip_id)
     proposal = suggest_frames(points, clip.footage.times, has_neutral=clip.has_neutral)
     height, width = first.shape
     return TrackedClip(clip.footage.content_hash, clip.correction, view, width, height, points, proposal)
+
+
+def _hint(clip: Clip, view: View) -> Hint | None:
+    if not view.box:
+        return None
+    grey = read_frame(clip.footage, view, view.box.frame, grey=True)
+    height, width = grey.shape
+    return Hint(Box(view.box.x * width, view.box.y * height, view.box.side * width), grey)

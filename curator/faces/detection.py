@@ -60,7 +60,9 @@ def patch(grey: Picture, box: Box, size: int) -> Picture:
     step = box.side / (2 * size)
     to_picture = np.array([[step, 0, box.x - box.side / 2], [0, step, box.y - box.side / 2]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    double = cv2.warpAffine(grey, to_picture, (2 * size, 2 * size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    double = cv2.warpAffine(
+        grey, to_picture, (2 * size, 2 * size), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
     return resized(np.asarray(double, np.uint8), size, size)
 
 

@@ -1,6 +1,7 @@
 """Landmarks for every frame, without running the slow detector on every frame."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -16,13 +17,22 @@ from curator.project.records import Side
 DETECT_EVERY = 10
 SEARCH_THOROUGHLY_EVERY = 5
 LEAST_LIKENESS = 0.9
+LEAST_LIKENESS_TO_HINT = 0.6
 LIKENESS_SIZE = 24
 
 # Where the detector puts its box, in units of the landmarks' spread. The predictor was trained on such boxes.
 BOX_SIDE, BOX_RISE = 2.62, 0.12
 
 
-def follow_face(frames: Iterable[Picture], side: Side, model: Path) -> Points:
+@dataclass(frozen=True)
+class Hint:
+    """A box that a person drew, and the frame that they drew it on."""
+
+    box: Box
+    grey: Picture
+
+
+def follow_face(frames: Iterable[Picture], side: Side, model: Path, hint: Hint | None = None) -> Points:
     """(frames, 68, 2) for grey frames.
 
     The predictor returns a face for any box. So the box is carried from frame to frame only while its
@@ -41,7 +51,9 @@ def follow_face(frames: Iterable[Picture], side: Side, model: Path) -> Points:
             if not followed:
                 followed, unconfirmed = is_face(grey, box), 0
         if not followed:
-            faces = find_faces(grey, side, thorough=lost_for % SEARCH_THOROUGHLY_EVERY == 0)
+            faces = find_faces(grey, side, thorough=not hint and lost_for % SEARCH_THOROUGHLY_EVERY == 0)
+            if hint:
+                faces = _as_hinted(faces, hint, grey, box)
             if not faces:
                 shapes.append(np.full((68, 2), np.nan, np.float32))
                 lost_for += 1
@@ -65,6 +77,14 @@ def _chosen(faces: list[Box], last_seen: Box | None) -> Box:
     if last_seen:
         return min(faces, key=last_seen.distance_to)
     return max(faces, key=lambda face: (face.side, face.score))
+
+
+def _as_hinted(faces: list[Box], hint: Hint, grey: Picture, last_seen: Box | None) -> list[Box]:
+    """The faces found near the drawn box. Failing those, the box itself while it holds what it held."""
+    near = [face for face in faces if hint.box.distance_to(face) < 0.6]
+    drawn = _look(hint.grey, hint.box)
+    places = filter(None, [hint.box, last_seen])
+    return near or [box for box in places if drawn @ _look(grey, box) >= LEAST_LIKENESS_TO_HINT]
 
 
 def _landmarks(predictor: dlib.shape_predictor, grey: Picture, box: Box) -> Points:

@@ -11,7 +11,8 @@ import pyarrow as pa
 from curator.faces.clip_tracking import TrackedClip, track_clip
 from curator.faces.geometry import is_found
 from curator.faces.landmark_model import landmark_model_path
-from curator.faces.tracks import points_to_arrow
+from curator.faces.tracks import load_tracks, points_to_arrow
+from curator.media.pictures import UnreadableMedia
 from curator.project.clips import select_clips
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
@@ -20,7 +21,7 @@ from curator.project.files import write_parquet
 from curator.project.findings import save_findings
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
-from curator.project.records import Finding
+from curator.project.records import Clip, Finding
 from curator.project.schemas import TRACKS
 
 SAVE_EVERY_S = 3
@@ -49,6 +50,18 @@ def track_datasets(
     if not names:
         raise CuratorError(f"{project.folder} has no dataset to track. Add one with `curator index PATH`.")
     return [_track_dataset(project, name, workers or core_count(), progress) for name in names]
+
+
+def track_one(project: Project, clip: Clip) -> None:
+    """Tracks one clip in this process, as after its view was corrected."""
+    with project.working_on("dataset", clip.dataset):
+        if load_tracks(project, [clip]):
+            return
+        result = track_clip(landmark_model_path(), clip)
+        if isinstance(result, Finding):
+            raise UnreadableMedia(result.message)
+        with _TrackWriter(project.path("dataset", clip.dataset)) as writer:
+            writer.add(result)
 
 
 def _track_dataset(project: Project, dataset: str, workers: int, progress: Progress) -> Tracked:

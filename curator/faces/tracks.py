@@ -1,6 +1,6 @@
 """A clip's landmarks and suggestions, and how they are stored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,21 +23,23 @@ class Track:
     suggestions: list[dict[str, float | None]]
 
 
-def load_track(project: Project, clip: Clip) -> Track | None:
-    table = query(
-        project,
-        "FROM stored_tracks WHERE dataset = ? AND content_hash = ? AND correction = ?",
-        [clip.dataset, clip.footage.content_hash, clip.correction],
-    )
-    if not table.num_rows:
-        return None
-    return Track(
-        width=table["width"][0].as_py(),
-        height=table["height"][0].as_py(),
-        points=points_from_arrow(table["points"][0].values),
-        movement=table["movement"][0].values.to_numpy(zero_copy_only=False),
-        suggestions=table["suggestions"][0].as_py(),
-    )
+def load_tracks(project: Project, clips: Collection[Clip]) -> dict[str, Track]:
+    """By clip id, for those that are tracked."""
+    hashes = [clip.footage.content_hash for clip in clips]
+    table = query(project, "FROM stored_tracks WHERE content_hash IN ?", [hashes])
+    keys = table.select(["dataset", "content_hash", "correction"]).to_pylist()
+    row_of = {tuple(key.values()): row for row, key in enumerate(keys)}
+    return {
+        clip.clip_id: Track(
+            width=table["width"][row].as_py(),
+            height=table["height"][row].as_py(),
+            points=points_from_arrow(table["points"][row].values),
+            movement=table["movement"][row].values.to_numpy(zero_copy_only=False),
+            suggestions=table["suggestions"][row].as_py(),
+        )
+        for clip in clips
+        if (row := row_of.get((clip.dataset, clip.footage.content_hash, clip.correction))) is not None
+    }
 
 
 def points_to_arrow(clips: Sequence[Points]) -> pa.ListArray:

@@ -24,6 +24,10 @@ class Episode(BaseModel, frozen=True, extra="forbid"):
     offset_frame: Frame = None
     suggestion: Literal["accepted", "changed"] | None = None
     """What became of the suggestion on screen. None if none was shown."""
+    taken: list[
+        Literal["label", "neutral_frame", "onset_frame", "peak_frame", "peak_end_frame", "offset_frame"]
+    ] = Field([], max_length=6)
+    """The parts that were taken as proposed. Agreement on these is by construction."""
 
     @property
     def course(self) -> dict[str, int]:
@@ -55,6 +59,10 @@ class Account(BaseModel, frozen=True, extra="forbid"):
     note: str = Field("", max_length=2_000)
     seconds: float = Field(0, ge=0, allow_inf_nan=False)
     """Time spent on the clip so far."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in ("done", "unusable")
 
     @model_validator(mode="after")
     def _refuse_overlaps(self) -> Self:

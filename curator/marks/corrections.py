@@ -1,11 +1,12 @@
 """What people put right about clips and subjects. Each is an event, and the raw files stay as they are."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from curator.project.clips import find_clip
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
-from curator.project.events import Event, EventKind, append_events, current_events
+from curator.project.events import Event, EventKind, append_events, current_events, replace_event
 from curator.project.folder import Project
 from curator.project.records import View
 
@@ -21,7 +22,11 @@ def correct_view(project: Project, clip_id: str, author: str, view: View) -> Non
     """The rotation is clockwise from the picture as its file shows it. The clip then needs tracking again."""
     if view.rotation % 90:
         raise CuratorError(f"A clip turns by 0, 90, 180 or 270 degrees clockwise, not {view.rotation}.")
-    _record(project, "view", [clip_id], author, {**vars(view), "rotation": view.rotation % 360})
+    if box := view.box:
+        n_frames = find_clip(project, clip_id).footage.n_frames
+        if not (0 <= box.frame < n_frames and 0 <= box.x <= 1 and 0 <= box.y <= 1 and 0 < box.side <= 1):
+            raise CuratorError(f"The box is not inside a frame of {clip_id}.")
+    _record(project, "view", [clip_id], author, {**asdict(view), "rotation": view.rotation % 360})
 
 
 def merge_subjects(project: Project, first: str, second: str, author: str, *, merged: bool = True) -> None:
@@ -32,7 +37,7 @@ def merge_subjects(project: Project, first: str, second: str, author: str, *, me
     target = " = ".join(pair)
     current = current_events(project, "merge").get(target)
     payload = {"subjects": pair, "merged": merged}
-    append_events(project, [Event("merge", author, target, payload, replaces=current and current.id)])
+    replace_event(project, current.id if current else None, Event("merge", author, target, payload))
 
 
 def merged_subjects(project: Project) -> list[list[str]]:
@@ -63,6 +68,8 @@ def _known_subject(project: Project, name: str) -> str:
         [name],
     )
     if len(rows) != 1:
-        choice = f"Say which: {', '.join(row['known'] for row in rows)}." if rows else "Write it as DATASET/ID."
+        choice = (
+            f"Say which: {', '.join(row['known'] for row in rows)}." if rows else "Write it as DATASET/ID."
+        )
         raise CuratorError(f"{name!r} does not name one subject. {choice}")
     return rows[0]["known"]

@@ -1,17 +1,21 @@
 """Marks into the event log, and back out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from curator.marks.accounts import Account
+from curator.marks.handles import HANDLE, hash_in, ids_with_handles
+from curator.marks.raters import Rater
 from curator.project.clips import find_clip
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError, first_problem
-from curator.project.events import Event, append_events
+from curator.project.events import Event, append_events, replace_event
 from curator.project.folder import Project
+from curator.project.records import Clip
 
 AccountKind = Literal["mark", "adjudication"]
 
@@ -23,8 +27,7 @@ class Submission(BaseModel, frozen=True):
     project: str
     rater: str
     kind: AccountKind = "mark"
-    clip_id: str
-    content_hash: str = Field(pattern="^[0-9a-f]{64}$")
+    clip: str = Field(pattern=HANDLE)
     replaces: str | None = Field(max_length=64)
     account: Account
 
@@ -43,7 +46,7 @@ class SavedAccount:
     account: Account
 
 
-def save_submissions(project: Project, rater: str, submissions: Sequence[object]) -> list[Receipt]:
+def save_submissions(project: Project, rater: Rater, submissions: Sequence[object]) -> list[Receipt]:
     """A receipt for each, given after the commit. A bad one does not hold up the others."""
     checked: list[Event | Receipt] = []
     for submission in submissions:
@@ -63,55 +66,70 @@ def save_account(
     """Puts this account in the place of the rater's current one."""
     clip = find_clip(project, clip_id)
     _refuse_past_the_end(clip_id, account, clip.footage.n_frames)
-    current = own_account(saved_accounts(project, clip_id), rater, kind)
-    event = Event(
-        kind, rater, clip_id, account.model_dump(), clip.footage.content_hash, current and current.event_id
-    )
-    if append_events(project, [event]) != ["saved"]:
-        raise CuratorError(f"{clip_id} was changed by someone else just now. Look at it, then try again.")
+    current = own_account(saved_accounts(project, [clip])[clip_id], rater, kind)
+    event = Event(kind, rater, clip_id, account.model_dump(), clip.footage.content_hash)
+    replace_event(project, current.event_id if current else None, event)
 
 
-def saved_accounts(project: Project, clip_id: str) -> list[SavedAccount]:
-    rows = query_rows(
+def decide_for(project: Project, clip_id: str, rater: str, author: str) -> None:
+    """Settles a clip as this rater marked it."""
+    accounts = saved_accounts(project, [find_clip(project, clip_id)])[clip_id]
+    finished = {a.rater: a.account for a in accounts if a.kind == "mark" and a.account.is_finished}
+    if rater not in finished:
+        raise CuratorError(
+            f"{rater} has not finished {clip_id}. Those who have: {', '.join(finished) or 'nobody'}."
+        )
+    save_account(project, clip_id, author, finished[rater].model_copy(update={"seconds": 0}), "adjudication")
+
+
+def saved_accounts(project: Project, clips: Collection[Clip]) -> dict[str, list[SavedAccount]]:
+    """By clip id."""
+    accounts: dict[str, list[SavedAccount]] = {clip.clip_id: [] for clip in clips}
+    for row in query_rows(
         project,
-        "SELECT kind, author, id, payload FROM clip_events "
-        "WHERE clip_id = ? AND kind IN ('mark', 'adjudication') ORDER BY author",
-        [clip_id],
-    )
-    return [
-        SavedAccount(row["kind"], row["author"], row["id"], Account.model_validate_json(row["payload"]))
-        for row in rows
-    ]
+        "SELECT clip_id, kind, author, id, payload FROM clip_events "
+        "WHERE content_hash IN ? AND clip_id IN ? AND kind IN ('mark', 'adjudication') ORDER BY author",
+        [[clip.footage.content_hash for clip in clips], list(accounts)],
+    ):
+        account = Account.model_validate_json(row["payload"])
+        accounts[row["clip_id"]].append(SavedAccount(row["kind"], row["author"], row["id"], account))
+    return accounts
 
 
 def own_account(accounts: Sequence[SavedAccount], rater: str, kind: AccountKind) -> SavedAccount | None:
     """A clip has a mark for each rater, but one adjudication, whoever made it."""
-    return next((a for a in accounts if a.kind == kind and (kind == "adjudication" or a.rater == rater)), None)
+    return next(
+        (a for a in accounts if a.kind == kind and (kind == "adjudication" or a.rater == rater)), None
+    )
 
 
 class _Refused(CuratorError):
     """Sending it again would not help."""
 
 
-def _as_event(project: Project, rater: str, submission: Submission) -> Event:
-    if (submission.project, submission.rater) != (project.id, rater):
+def _as_event(project: Project, rater: Rater, submission: Submission) -> Event:
+    if (submission.project, submission.rater) != (project.id, rater.name):
         raise _Refused("it was made in another project, or by another rater")
-    # A mark on content that has since changed or gone is still kept, as a stale one.
-    for row in query_rows(
-        project, "SELECT n_frames FROM stored_clips WHERE content_hash = ? LIMIT 1", [submission.content_hash]
-    ):
-        _refuse_past_the_end(submission.clip_id, submission.account, row["n_frames"])
+    if submission.kind == "adjudication" and not rater.may_act_as("reviewer"):
+        raise _Refused("only a reviewer can decide a clip")
+    try:
+        target, n_frames = _id_and_length(project, submission.clip)
+        _refuse_past_the_end("the clip", submission.account, n_frames)
+    except KeyError:
+        # The file changed or went while the mark was on its way. It is kept, and counts if the content returns.
+        target = submission.clip
+    payload, content_hash = submission.account.model_dump(), hash_in(submission.clip)
     return Event(
-        submission.kind,
-        rater,
-        submission.clip_id,
-        submission.account.model_dump(),
-        submission.content_hash,
-        submission.replaces,
-        submission.id,
+        submission.kind, rater.name, target, payload, content_hash, submission.replaces, submission.id
     )
 
 
-def _refuse_past_the_end(clip_id: str, account: Account, n_frames: int) -> None:
+@lru_cache(maxsize=4096)
+def _id_and_length(project: Project, handle: str) -> tuple[str, int]:
+    """A handle names one content, so its length never changes, and an outdated id is followed by hash."""
+    return ids_with_handles(project, [handle])[handle]
+
+
+def _refuse_past_the_end(clip: str, account: Account, n_frames: int) -> None:
     if account.last_frame() >= n_frames:
-        raise _Refused(f"frame {account.last_frame()} is past the end of {clip_id} (frames 0 to {n_frames - 1})")
+        raise _Refused(f"frame {account.last_frame()} is past the end of {clip} (frames 0 to {n_frames - 1})")

@@ -20,7 +20,11 @@ def preview_pack(project: Project, footage: Footage, view: View, numbers: Sequen
     try:
         return cached.read_bytes()
     except FileNotFoundError:
-        jpegs = (encoded(shrunk(frame, LONGEST_SIDE), ".jpg") for frame in read_frames(footage, view, numbers))
-        pack = b"".join(struct.pack("<II", n, len(jpeg)) + jpeg for n, jpeg in zip(numbers, jpegs, strict=True))
+        jpegs = (
+            encoded(shrunk(frame, LONGEST_SIDE), ".jpg") for frame in read_frames(footage, view, numbers)
+        )
+        pack = b"".join(
+            struct.pack("<II", n, len(jpeg)) + jpeg for n, jpeg in zip(numbers, jpegs, strict=True)
+        )
         write_bytes(cached, pack)
         return pack

@@ -138,7 +138,9 @@ class _Upright:
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         pixels = self._reformatter.reformat(frame, format=self._format, threads=1).to_ndarray()
-        return turn_clockwise(resized(np.asarray(pixels, np.uint8), self._width, self._height), self._clockwise)
+        return turn_clockwise(
+            resized(np.asarray(pixels, np.uint8), self._width, self._height), self._clockwise
+        )
 
 
 @contextmanager
@@ -149,7 +151,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
             if not container.streams.video or container.format.name in NOT_VIDEO:
                 raise UnreadableMedia("it holds no pictures")
             # With several threads, what a damaged stream decodes to can differ from run to run.
-            _stream(container).thread_count = 1
+            _stream(container).codec_context.thread_count = 1
             yield container
     except av.FFmpegError as error:
         raise UnreadableMedia(f"it is neither an image nor a video ({error.strerror})") from error
@@ -182,5 +184,5 @@ def _seconds(frame: av.VideoFrame) -> float | None:
 
 def _checksum(frame: av.VideoFrame) -> int:
     plane = frame.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))  # type: ignore[call-overload]
     return zlib.crc32(rows[: plane.height : 4, : plane.width].tobytes())

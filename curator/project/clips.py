@@ -1,5 +1,6 @@
 """Clips out of the manifests."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from curator.project.database import query_batches
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
-from curator.project.records import Clip, Footage, View
+from curator.project.records import Clip, DrawnBox, Footage, KeyFrames, View
+from curator.project.schemas import FRAME_COLUMNS
 
 
 def find_clip(project: Project, clip_id: str) -> Clip:
@@ -28,13 +30,19 @@ def select_clips(project: Project, condition: str, parameters: Sequence[object])
                 clip_id=row["clip_id"],
                 subject=row["subject"],
                 label=row["label"],
+                key_frames=KeyFrames(*(row[column] for column in FRAME_COLUMNS)),
                 footage=footage_from_row(row, datasets[row["dataset"]].root),
                 has_neutral=row["has_neutral"],
                 two_views=row["two_views"],
-                view=None if row["rotation"] is None else View(row["rotation"], row["side"]),
+                view=_view(row),
                 correction=row["correction"],
             )
 
 
 def footage_from_row(row: Mapping[str, Any], root: Path) -> Footage:
     return Footage(row["kind"], root, row["files"], row["content_hash"], row["times"], row["checksums"])
+
+
+def _view(row: Mapping[str, Any]) -> View | None:
+    box = json.loads(row["correction"] or "{}").get("box")
+    return None if row["rotation"] is None else View(row["rotation"], row["side"], box and DrawnBox(**box))

@@ -2,7 +2,7 @@
 
 import glob
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,20 +15,22 @@ from curator.project.events import EVENTS, events_after
 from curator.project.folder import Project
 from curator.project.schemas import STORED_TABLES
 
+Parameters = Sequence[object] | Mapping[str, object]
+
 SQL_FILES = [Path(__file__).parent / "sql" / name for name in ("clips.sql", "marks.sql")]
 
 
-def query(project: Project, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
     with _database(project, project.id).cursor() as cursor:
         return cursor.sql(sql, params=parameters).to_arrow_table()
 
 
-def query_rows(project: Project, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+def query_rows(project: Project, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
     return query(project, sql, parameters).to_pylist()
 
 
 def query_batches(
-    project: Project, sql: str, parameters: Sequence[object] = (), rows: int = 512
+    project: Project, sql: str, parameters: Parameters = (), rows: int = 512
 ) -> Iterator[pa.RecordBatch]:
     """For results that need not fit in memory."""
     with _database(project, project.id).cursor() as cursor:
@@ -40,9 +42,17 @@ def read_only_query(project: Project, sql: str) -> pa.Table:
     try:
         if [statement.type for statement in duckdb.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
             raise CuratorError("The views are read-only: give one SELECT statement.")
-        return query(project, sql)
+        table = query(project, sql)
     except duckdb.Error as error:
         raise CuratorError(f"The query failed. {error}") from error
+    return pa.table([_as_plain_number(column) for column in table.columns], table.column_names)
+
+
+def _as_plain_number(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A sum of integers comes as a decimal, which JSON would show as text."""
+    if not pa.types.is_decimal(column.type):
+        return column
+    return column.cast(pa.float64() if column.type.scale else pa.int64(), safe=False)
 
 
 class _Database:

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -68,6 +68,12 @@ def append_events(project: Project, events: Sequence[Event]) -> list[Outcome]:
     with open_log(project) as log, log:
         log.execute("BEGIN IMMEDIATE")
         return [_append(log, project.id, event) for event in events]
+
+
+def replace_event(project: Project, current_id: str | None, event: Event) -> None:
+    """For a caller who has just read the current state, and has nobody to show a conflict to."""
+    if append_events(project, [replace(event, replaces=current_id)]) != ["saved"]:
+        raise CuratorError(f"Someone else changed {event.target} just now. Look at it, then try again.")
 
 
 def current_events(project: Project, kind: EventKind) -> dict[str, Event]:

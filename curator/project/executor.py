@@ -34,7 +34,9 @@ def in_processes(
         yield from map(work, tasks)
         return
     # Unlike multiprocessing, loky neither forks nor runs the user's script again in each worker.
-    pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
+    )
     try:
         yield from _as_finished(pool, work, iter(tasks), workers)
     finally:

@@ -25,11 +25,13 @@ def written_whole(target: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_bytes(target: Path, content: bytes | pa.Buffer) -> None:
-    with written_whole(target) as partial, partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+def write_bytes(target: Path, content: bytes | pa.Buffer, mode: int = 0o666) -> None:
+    with written_whole(target) as partial:
+        partial.touch(mode)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_text(target: Path, text: str) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from curator.project.errors import CuratorError
-from curator.project.files import write_text
+from curator.project.files import write_bytes, write_text
 
 FORMAT = 1
 MAX_NAME_LENGTH = 80
@@ -105,6 +105,16 @@ class Project:
             known = f"It has: {', '.join(names)}." if names else f"It has no {entry} yet."
             raise CuratorError(f"There is no {entry} called {name!r} in {self.folder}. {known}")
         return self.path(entry, name)
+
+    def private_file(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """The content of a file that only this user can read. It is made once."""
+        path = self.folder / name
+        if not path.exists():
+            self.settings()
+            with self._lock("settings"):
+                if not path.exists():
+                    write_bytes(path, make(), mode=0o600)
+        return path.read_bytes()
 
     def refuse_inside_raw_folder(self, target: Path) -> None:
         for name, dataset in self.settings().datasets.items():

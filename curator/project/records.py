@@ -10,11 +10,23 @@ Kind = Literal["video", "images"]
 
 
 @dataclass(frozen=True)
+class DrawnBox:
+    """A square that a person drew around the face, as shares of the upright frame's width and height."""
+
+    frame: int
+    x: float
+    y: float
+    side: float
+    """A share of the width."""
+
+
+@dataclass(frozen=True)
 class View:
     """How to look at a clip: the clockwise turn that makes it upright, and the half that has the face."""
 
     rotation: int = 0
     side: Side = "both"
+    box: DrawnBox | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,8 @@ class Clip:
     clip_id: str
     subject: str | None
     label: str | None
+    key_frames: KeyFrames
+    """The dataset's own annotation."""
     footage: Footage
     has_neutral: bool
     two_views: bool

@@ -26,7 +26,9 @@ class Inputs:
         """For rows of a set's splits."""
         uses = list(zip(rows["sample_id"], rows["variant"], strict=True))
         classes = [self.labels.index(self.samples[sample_id].label) for sample_id, _ in uses]
-        return Examples(self.features, np.array([self.row_of[use] for use in uses], np.intp), np.array(classes, np.intp))
+        return Examples(
+            self.features, np.array([self.row_of[use] for use in uses], np.intp), np.array(classes, np.intp)
+        )
 
 
 def prepare_inputs(sample_set: SampleSet, model: Classifier, progress: Progress) -> Inputs:

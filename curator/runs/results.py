@@ -46,7 +46,9 @@ class Results:
 def run_results(project: Project, name: str) -> Results:
     run = open_run(project, name)
     if (state := run.status().state) != "done":
-        raise CuratorError(f"The run {name} has no results: it is {state}. A run is scored once all folds are done.")
+        raise CuratorError(
+            f"The run {name} has no results: it is {state}. A run is scored once all folds are done."
+        )
     summary = open_set(project, run.config.set_name).summary
     tested = query(
         project,
@@ -59,7 +61,9 @@ def run_results(project: Project, name: str) -> Results:
     folds = []
     for split, rows in tested.groupby("split"):
         of_fold = confusion_matrix(rows, summary.labels)
-        folds.append(FoldScore(int(split), len(rows), rows["subject"].nunique(), accuracy(of_fold), macro_f1(of_fold)))
+        folds.append(
+            FoldScore(int(split), len(rows), rows["subject"].nunique(), accuracy(of_fold), macro_f1(of_fold))
+        )
     return Results(
         run=name,
         set_name=run.config.set_name,
@@ -68,7 +72,9 @@ def run_results(project: Project, name: str) -> Results:
         accuracy=accuracy(confusion),
         macro_f1=macro_f1(confusion),
         majority_baseline=float(confusion.sum(1).max() / confusion.sum()),
-        accuracy_without_neutral=accuracy(emotions) if (tested["label_source"] == "neutral-cut").any() else None,
+        accuracy_without_neutral=accuracy(emotions)
+        if (tested["label_source"] == "neutral-cut").any()
+        else None,
         labels=summary.labels,
         confusion=confusion.tolist(),
         folds=folds,

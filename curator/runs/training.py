@@ -45,7 +45,9 @@ def train_run(
                 progress(stage, done, total)
 
             def report_epoch(split: int, epoch: Epoch) -> None:
-                report("Training", split * epoch.epochs + epoch.epoch, sample_set.summary.folds * epoch.epochs)
+                report(
+                    "Training", split * epoch.epochs + epoch.epoch, sample_set.summary.folds * epoch.epochs
+                )
 
             build = partial(MODELS[model].build, len(sample_set.summary.labels), seed, config.options)
             inputs = prepare_inputs(sample_set, build(), report)
@@ -73,7 +75,9 @@ def _train_fold(
     train, val, test = (rows[rows["part"] == part] for part in ("train", "val", "test"))
     model.fit(inputs.examples(train), inputs.examples(val), on_epoch)
     about = {"labels": inputs.labels, "window": vars(model.window), "config": run.config.model_dump()}
-    weights = safetensors.numpy.save(model.weights(), {key: json.dumps(value) for key, value in about.items()})
+    weights = safetensors.numpy.save(
+        model.weights(), {key: json.dumps(value) for key, value in about.items()}
+    )
     write_bytes(run.folder / "weights" / f"{split}.safetensors", weights)
 
     probabilities = model.probabilities(inputs.examples(test).gathered())

@@ -89,7 +89,12 @@ def _sample(
     reference: Reference
     if len(points) == 1:
         reference, neutral, at_rest = "none", None, points[0]
-    elif neutral is not None and neutral != peak and usable[neutral] and (episode.has_neutral or label != NEUTRAL):
+    elif (
+        neutral is not None
+        and neutral != peak
+        and usable[neutral]
+        and (episode.has_neutral or label != NEUTRAL)
+    ):
         reference, at_rest = "neutral", points[neutral]
         usable[neutral] = False
     else:

@@ -16,7 +16,10 @@ def inseparable_groups(
     subjects: Sequence[str | None], hashes: Sequence[str], merges: Sequence[Sequence[str]] = ()
 ) -> Indices:
     """A group number for each sample. Samples with the same person or the same content share one."""
-    links = [(f"content {h}", f"subject {s}" if s else f"content {h}") for s, h in zip(subjects, hashes, strict=True)]
+    links = [
+        (f"content {h}", f"subject {s}" if s else f"content {h}")
+        for s, h in zip(subjects, hashes, strict=True)
+    ]
     links += [(f"subject {first}", f"subject {second}") for first, second in merges]
     nodes: dict[str, int] = {}
     ends = np.array([[nodes.setdefault(name, len(nodes)) for name in link] for link in links])

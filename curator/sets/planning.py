@@ -68,10 +68,18 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     tables, notes = [], []
     for split, parts in enumerate(deal_splits(groups, classes, n_folds, rng)):
         if unseen := [labels[label] for label in sorted(set(classes) - set(classes[parts["train"]]))]:
-            notes.append(f"Fold {split} has no {' or '.join(unseen)} to train on: only its test people show it.")
+            notes.append(
+                f"Fold {split} has no {' or '.join(unseen)} to train on: only its test people show it."
+            )
         for part, rows in parts.items():
-            rows, variants = balanced_rows(rows, classes, recipe.balance, rng) if part == "train" else (rows, 0 * rows)
-            tables.append(pd.DataFrame({"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}))
+            rows, variants = (
+                balanced_rows(rows, classes, recipe.balance, rng) if part == "train" else (rows, 0 * rows)
+            )
+            tables.append(
+                pd.DataFrame(
+                    {"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}
+                )
+            )
     if any(sample.subject is None for sample in samples):
         notes.append("Some clips name no subject, so the folds may share people and overstate accuracy.")
 
@@ -104,7 +112,9 @@ def _fold_count(recipe: Recipe, people: int, selection: Selection) -> int:
     if recipe.folds == "loso":
         return people
     if recipe.folds > people:
-        raise CuratorError(f"{recipe.folds} folds need as many people, and there are {people}. Ask for fewer.")
+        raise CuratorError(
+            f"{recipe.folds} folds need as many people, and there are {people}. Ask for fewer."
+        )
     return recipe.folds
 
 

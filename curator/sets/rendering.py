@@ -17,7 +17,9 @@ def render(sample: Sample, variants: Sequence[Variant], window: Window) -> Faces
     """A row for each variant. The raw frames are read once for all of them."""
     numbers = window_frames(sample, window)
     distinct = sorted(set(numbers))
-    pictures = dict(zip(distinct, read_frames(sample.footage, sample.view, distinct, grey=window.grey), strict=True))
+    pictures = dict(
+        zip(distinct, read_frames(sample.footage, sample.view, distinct, grey=window.grey), strict=True)
+    )
     points = sample.points[np.array(numbers) - sample.first_frame]
     crop, size = _framing(sample, window)
 
@@ -29,7 +31,9 @@ def render(sample: Sample, variants: Sequence[Variant], window: Window) -> Faces
         reference = sample.reference_points * (-1 if variant.flip else 1, 1)
         references.append(aligned(_mirrored_if(variant.flip, reference)))
     in_pixels = np.array(shapes, np.float32)
-    return Faces(np.array(images), in_pixels, aligned(in_pixels).astype(np.float32), np.array(references, np.float32))
+    return Faces(
+        np.array(images), in_pixels, aligned(in_pixels).astype(np.float32), np.array(references, np.float32)
+    )
 
 
 def window_frames(sample: Sample, window: Window) -> list[int]:
@@ -59,7 +63,9 @@ def _warped(picture: Picture, to_output: Affine, size: tuple[int, int]) -> Pictu
     # Warping straight to a much smaller size would skip pixels, so warp larger and then average.
     times = min(8, max(1, int(1.5 / np.sqrt(abs(np.linalg.det(to_output[:, :2]))))))
     enlarged = to_output * times + [0, 0, (times - 1) / 2]
-    warped = cv2.warpAffine(picture, enlarged, (size[0] * times, size[1] * times), borderMode=cv2.BORDER_REPLICATE)
+    warped = cv2.warpAffine(
+        picture, enlarged, (size[0] * times, size[1] * times), borderMode=cv2.BORDER_REPLICATE
+    )
     return resized(np.asarray(warped, np.uint8), *size)
 
 

@@ -14,6 +14,8 @@ from curator.project.clips import footage_from_row
 from curator.project.records import Footage, View
 from curator.project.schemas import SAMPLES
 
+ARRAYS = ("points", "reference_points", "crop")
+
 Reference = Literal["neutral", "median", "none"]
 
 
@@ -55,11 +57,12 @@ def samples_to_arrow(set_name: str, samples: Sequence[Sample]) -> pa.Table:
 
 
 def samples_from_arrow(table: pa.Table, roots: Mapping[str, Path]) -> Iterator[Sample]:
-    plain = [name for name in Sample.__annotations__ if name in SAMPLES.names and "points" not in name]
+    plain = [name for name in Sample.__annotations__ if name in SAMPLES.names and name not in ARRAYS]
     for batch in table.to_batches(1024):
         for row, points in zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True):
             yield Sample(
-                **{name: row[name] for name in plain} | {"crop": np.reshape(row["crop"], (2, 3))},
+                **{name: row[name] for name in plain},
+                crop=np.reshape(row["crop"], (2, 3)),
                 points=points_from_arrow(points.values),
                 reference_points=np.array(row["reference_points"], np.float32).reshape(68, 2),
                 view=View(row["rotation"], row["side"]),

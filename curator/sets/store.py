@@ -1,14 +1,17 @@
 """Sets on disk. Once written, a set never changes."""
 
+import hashlib
 import json
 import tomllib
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import tomli_w
 
+from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_parquet, write_text, written_whole
 from curator.project.folder import Project
@@ -30,12 +33,24 @@ class SampleSet:
     recipe: Recipe
     summary: Summary
 
+    @cached_property
+    def stamp(self) -> str:
+        """Tells this set from an earlier one that had the same name."""
+        return hashlib.sha256(str((self.folder / "recipe.toml").stat().st_mtime_ns).encode()).hexdigest()[:6]
+
     def samples(self) -> list[Sample]:
         roots = {name: self.project.dataset(name).root for name in self.recipe.datasets}
         return list(samples_from_arrow(read_parquet(self.folder / "samples.parquet"), roots))
 
     def splits(self) -> pd.DataFrame:
         return read_parquet(self.folder / "splits.parquet").to_pandas()
+
+    def rows_by_part(self, split: int) -> pd.DataFrame:
+        """For each part and label of one split: how many originals, and how many variants."""
+        sql = """SELECT part, label, count(*) FILTER (variant = 0) AS originals,
+                        count(*) FILTER (variant > 0) AS variants
+                 FROM splits JOIN samples USING (set_name, sample_id) WHERE set_name = ? AND split = ? GROUP BY ALL"""
+        return query(self.project, sql, [self.name, split]).to_pandas()
 
     def variants(self) -> dict[Use, Variant]:
         rows = read_parquet(self.folder / "variants.parquet").to_pylist()
@@ -64,4 +79,10 @@ def create_set(project: Project, name: str, recipe: Recipe) -> SampleSet:
 def open_set(project: Project, name: str) -> SampleSet:
     folder = project.existing("set", name)
     recipe = Recipe(**tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8")))
-    return SampleSet(project, name, folder, recipe, Summary(**json.loads((folder / "summary.json").read_bytes())))
+    return SampleSet(
+        project, name, folder, recipe, Summary(**json.loads((folder / "summary.json").read_bytes()))
+    )
+
+
+def newest_sets(project: Project) -> list[str]:
+    return sorted(project.names("set"), key=lambda name: -project.path("set", name).stat().st_mtime)

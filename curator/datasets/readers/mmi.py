@@ -62,9 +62,11 @@ def _has_two_views(session: Element) -> bool:
 
 
 def _key_frames(coding: Element) -> KeyFrames | None:
-    """A marker starts a phase of one action unit. The peak is the first stretch with most units at apex."""
+    """A marker starts a phase of one action unit. The peak is midway through where most are at apex."""
     units = [
-        sorted((int(marker.get("Frame", "")) - 1, int(marker.get("Type", ""))) for marker in unit.iter("Marker"))
+        sorted(
+            (int(marker.get("Frame", "")) - 1, int(marker.get("Type", ""))) for marker in unit.iter("Marker")
+        )
         for unit in coding.iter("ActionUnit")
     ]
     apex_changes: Counter[int] = Counter()
@@ -87,7 +89,7 @@ def _key_frames(coding: Element) -> KeyFrames | None:
     return KeyFrames(
         neutral_frame=0 if start > 0 else None,
         onset_frame=start if (start, ONSET) in markers else None,
-        peak_frame=peak,
+        peak_frame=peak if peak_end is None else (peak + peak_end) // 2,
         peak_end_frame=peak_end,
         offset_frame=max(returns, default=None),
     )

@@ -34,7 +34,9 @@ def read_pattern(listing: Listing, pattern: str) -> Iterator[NamedClip]:
 def _compiled(pattern: str) -> re.Pattern[str]:
     path = pattern.strip().replace("\\", "/").removeprefix("./")
     if max(len(_WILDCARD.findall(name)) for name in path.split("/")) > MAX_WILDCARDS_IN_A_NAME:
-        raise CuratorError(f"The pattern {pattern} has over {MAX_WILDCARDS_IN_A_NAME} fields and * in one name.")
+        raise CuratorError(
+            f"The pattern {pattern} has over {MAX_WILDCARDS_IN_A_NAME} fields and * in one name."
+        )
     pieces, seen = [], set()
     for piece in _WILDCARD.split(path):
         field = piece[1:-1].strip().lower()

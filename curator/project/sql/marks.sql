@@ -10,7 +10,8 @@ CREATE OR REPLACE VIEW accounts AS
 SELECT clip_id, content_hash, kind, author AS rater, id AS event_id, seq, saved_at, unnest(from_json(payload, '{
     "status": "VARCHAR", "note": "VARCHAR", "seconds": "DOUBLE",
     "episodes": [{"episode_id": "VARCHAR", "label": "VARCHAR", "neutral_frame": "INT", "onset_frame": "INT",
-                  "peak_frame": "INT", "peak_end_frame": "INT", "offset_frame": "INT", "suggestion": "VARCHAR"}]}'))
+                  "peak_frame": "INT", "peak_end_frame": "INT", "offset_frame": "INT", "suggestion": "VARCHAR",
+                  "taken": ["VARCHAR"]}]}'))
 FROM clip_events WHERE kind IN ('mark', 'adjudication');
 
 CREATE OR REPLACE VIEW marks AS
@@ -96,6 +97,17 @@ CREATE OR REPLACE VIEW decisions AS
 SELECT * REPLACE (nullif(label_source, 'disputed') AS label_source, nullif(frames_source, 'disputed') AS frames_source)
 FROM episode_outcomes ANTI JOIN exclusions USING (clip_id)
 WHERE label IS NOT NULL OR nullif(frames_source, 'disputed') IS NOT NULL;
+
+-- Clips that wait for a reviewer: the raters differ, or one of them marked the clip again after it was decided.
+CREATE OR REPLACE VIEW disputes AS
+WITH decided AS (SELECT clip_id, seq FROM finished_accounts WHERE kind = 'adjudication')
+SELECT clip_id, if(bool_or(label_agreed), 'frames', 'label') AS reason
+FROM rater_verdicts ANTI JOIN decided USING (clip_id) ANTI JOIN exclusions USING (clip_id)
+WHERE NOT (label_agreed AND frames_agreed) GROUP BY clip_id
+UNION ALL
+SELECT DISTINCT clip_id, 'marked again'
+FROM finished_accounts a JOIN decided USING (clip_id) ANTI JOIN exclusions USING (clip_id)
+WHERE a.kind = 'mark' AND a.seq > decided.seq;
 
 CREATE OR REPLACE VIEW findings AS
 FROM stored_findings

@@ -1,0 +1,62 @@
+"""Commands that record what people decide."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from curator.cli.console import project_of, say
+
+commands = typer.Typer()
+
+Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+
+
+@commands.command()
+def exclude(context: typer.Context, clip_ids: list[str], note: str = "", undo: Undo = False) -> None:
+    """Keep clips out of queues and of new sets."""
+    from curator.marks.corrections import exclude_clips
+    from curator.marks.raters import OWNER
+
+    exclude_clips(project_of(context), clip_ids, OWNER, excluded=not undo, note=note)
+    say(f"{'Included again' if undo else 'Excluded'}: {', '.join(clip_ids)}")
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})
+def rotate(
+    context: typer.Context,
+    clip_id: str,
+    degrees: Annotated[int, typer.Argument(help="Clockwise, from the picture as its file shows it.")],
+    side: Annotated[
+        Literal["both", "left", "right"] | None, typer.Option(help="The half that has the face.")
+    ] = None,
+) -> None:
+    """Say how a clip must be turned to be upright."""
+    from curator.marks.corrections import correct_view
+    from curator.marks.raters import OWNER
+    from curator.project.clips import find_clip
+    from curator.project.records import View
+
+    project = project_of(context)
+    clip = find_clip(project, clip_id)
+    correct_view(project, clip_id, OWNER, View(degrees, side or (clip.view or View()).side))
+    say(f"Recorded. `curator track {clip.dataset}` finds the landmarks in this view.")
+
+
+@commands.command("merge-subjects")
+def merge(context: typer.Context, first: str, second: str, undo: Undo = False) -> None:
+    """Say that two subjects (DATASET/ID) are one person."""
+    from curator.marks.corrections import merge_subjects
+    from curator.marks.raters import OWNER
+
+    merge_subjects(project_of(context), first, second, OWNER, merged=not undo)
+    say(f"New sets {'no longer ' if undo else ''}keep {first} and {second} together.")
+
+
+@commands.command()
+def decide(context: typer.Context, clip_id: str, rater: Annotated[str, typer.Option()]) -> None:
+    """Settle a clip as one rater marked it."""
+    from curator.marks.raters import OWNER
+    from curator.marks.saving import decide_for
+
+    decide_for(project_of(context), clip_id, rater, OWNER)
+    say(f"{clip_id} is decided as {rater} marked it.")

@@ -1,0 +1,95 @@
+"""Commands that open the app, and let people in."""
+
+import webbrowser
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curator.cli.console import project_of, say, showing_progress
+
+if TYPE_CHECKING:
+    from curator.project.folder import Project
+    from curator.web.address import Address
+
+commands = typer.Typer()
+
+Port = Annotated[int | None, typer.Option(help="[default: the first free one from 8501]")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+
+
+@commands.command()
+def demo(
+    context: typer.Context,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="Only build it.")] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Take synthetic faces through every step, and open the app.
+
+    Its project is ./curator-demo, unless --project names another.
+    """
+    from curator.demo.build import build_demo
+    from curator.web.address import Address
+
+    project = project_of(context, "curator-demo")
+    say(f"Building the demo in {project.folder}. Its faces are drawn, not real.")
+    with showing_progress() as progress:
+        build_demo(project, progress)
+    if not no_serve:
+        _serve(project, Address(port=port), no_browser)
+
+
+@commands.command()
+def serve(
+    context: typer.Context,
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback, this needs a certificate or a proxy.")
+    ] = "127.0.0.1",
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    certificate: Annotated[Path | None, typer.Option(help="A TLS certificate, in PEM.")] = None,
+    key: Annotated[Path | None, typer.Option(help="Its private key, in PEM.")] = None,
+    url: Annotated[str | None, typer.Option(help="The address that people use: https://NAME.")] = None,
+    behind_proxy: Annotated[
+        bool, typer.Option("--behind-proxy", help="A proxy at --url provides TLS.")
+    ] = False,
+) -> None:
+    """Serve the pages, and print the owner's link."""
+    from curator.web.address import Address
+
+    _serve(project_of(context), Address(host, port, certificate, key, url, behind_proxy), no_browser)
+
+
+@commands.command()
+def invite(
+    context: typer.Context,
+    name: str,
+    role: Annotated[
+        Literal["annotator", "reviewer", "owner"] | None, typer.Option(help="[default: annotator]")
+    ] = None,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End their link. Their marks stay.")] = False,
+) -> None:
+    """Print a person's link."""
+    from curator.marks import raters
+    from curator.web.address import link_for
+
+    project = project_of(context)
+    if revoke:
+        raters.revoke(project, name)
+        say(f"The link of {name} no longer works.")
+    else:
+        print(link_for(project, raters.invite(project, name, role)))
+
+
+def _serve(project: "Project", address: "Address", no_browser: bool) -> None:
+    from curator.web.server import serve
+
+    def on_ready(link: str) -> None:
+        say("FER Curator is running; Ctrl+C stops it. This link is the owner's, so keep it to yourself:")
+        print(link, flush=True)
+        if not no_browser:
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    serve(project, address, on_ready)

@@ -1,0 +1,56 @@
+"""A project's datasets at a glance."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from curator.project.database import query, query_rows
+from curator.project.folder import Project
+
+FINDINGS_SHOWN = 1_000
+
+
+@dataclass(frozen=True)
+class Overview:
+    name: str
+    root: Path
+    layout: str
+    clips: int
+    subjects: int
+    frames: int
+    tracked: int
+    without_face: int
+    ready: int
+    """Clips that have a label and a peak frame."""
+    findings: int
+
+
+def dataset_overviews(project: Project) -> list[Overview]:
+    datasets = project.settings().datasets
+    rows = query_rows(
+        project,
+        """SELECT dataset AS name, count(*) AS clips, count(DISTINCT subject) AS subjects,
+                  sum(n_frames)::BIGINT AS frames, count(n_found) AS tracked,
+                  count(*) FILTER (n_found = 0) AS without_face,
+                  count(*) FILTER (clip_id IN (SELECT clip_id FROM decisions WHERE label = 'neutral'
+                                               OR (label IS NOT NULL AND peak_frame IS NOT NULL))) AS ready,
+                  coalesce(any_value(findings), 0) AS findings
+           FROM clip_records LEFT JOIN (SELECT dataset, count(*) AS findings FROM findings GROUP BY 1) USING (dataset)
+           GROUP BY dataset ORDER BY dataset""",
+    )
+    return [
+        Overview(root=(d := datasets[row["name"]]).root, layout=d.pattern or d.layout, **row) for row in rows
+    ]
+
+
+def dataset_findings(project: Project, dataset: str) -> pd.DataFrame:
+    sql = (
+        "SELECT severity, check_name, message FROM findings WHERE dataset = ? ORDER BY severity, path LIMIT ?"
+    )
+    return query(project, sql, [dataset, FINDINGS_SHOWN]).to_pandas()
+
+
+def decided_labels(project: Project, datasets: list[str]) -> list[str]:
+    sql = "SELECT DISTINCT label FROM decisions WHERE split_part(clip_id, '/', 1) IN ? AND label IS NOT NULL"
+    return query(project, sql, [datasets])["label"].to_pylist()

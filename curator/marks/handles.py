@@ -1,0 +1,53 @@
+"""Names for clips that give nothing away. A clip's id can hold its label: `KA.AN1.39`."""
+
+import hmac
+from collections.abc import Sequence
+
+from curator.marks.raters import project_secret
+from curator.project.clips import select_clips
+from curator.project.database import query_rows
+from curator.project.folder import Project
+from curator.project.records import Clip
+
+HANDLE = r"^[0-9a-f]{76}$"
+"""The content hash, then a keyed hash of the id to tell copies apart."""
+
+
+def handle_of(secret: bytes, clip_id: str, content_hash: str) -> str:
+    return content_hash + hmac.new(secret, clip_id.encode(), "sha256").hexdigest()[:12]
+
+
+def handle_of_clip(project: Project, clip: Clip) -> str:
+    return handle_of(project_secret(project), clip.clip_id, clip.footage.content_hash)
+
+
+def hash_in(handle: str) -> str:
+    return handle[:64]
+
+
+def ids_with_handles(project: Project, handles: Sequence[str]) -> dict[str, tuple[str, int]]:
+    """The id and the length of each clip that still exists, also if its file was renamed."""
+    secret, copies = project_secret(project), dict[str, list[tuple[str, int]]]()
+    for row in query_rows(
+        project,
+        "SELECT content_hash, clip_id, n_frames FROM stored_clips WHERE content_hash IN ?",
+        [list(map(hash_in, handles))],
+    ):
+        copies.setdefault(row["content_hash"], []).append((row["clip_id"], row["n_frames"]))
+    found = {}
+    for handle in handles:
+        same = copies.get(hash_in(handle), [])
+        for clip_id, n_frames in same:
+            if len(same) == 1 or handle_of(secret, clip_id, hash_in(handle)) == handle:
+                found[handle] = clip_id, n_frames
+    return found
+
+
+def clips_with_handles(project: Project, handles: Sequence[str]) -> dict[str, Clip]:
+    ids = {handle: clip_id for handle, (clip_id, _) in ids_with_handles(project, handles).items()}
+    condition, parameters = (
+        "clip_id IN ? AND content_hash IN ?",
+        [list(ids.values()), list(map(hash_in, ids))],
+    )
+    clips = {clip.clip_id: clip for clip in select_clips(project, condition, parameters)} if ids else {}
+    return {handle: clips[clip_id] for handle, clip_id in ids.items() if clip_id in clips}

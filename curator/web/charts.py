@@ -1,0 +1,85 @@
+"""Charts of sets and runs."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from curator.runs.results import Results
+from curator.web.theme import ACCENT, label_colour
+
+PARTS = {"train": "Training", "val": "Validation", "test": "Test"}
+
+
+def label_colours(labels: Sequence[str]) -> alt.Color:
+    scale = alt.Scale(domain=list(labels), range=[label_colour(label) for label in labels])
+    return alt.Color("label:N", scale=scale, legend=None)
+
+
+def part_bars(rows: pd.DataFrame, part: str, labels: list[str]) -> alt.Chart:
+    """The rows of one part, by label. Variants are paler than originals."""
+    long = rows[rows["part"] == part].melt(["part", "label"], var_name="kind", value_name="rows")
+    most = int((rows["originals"] + rows["variants"]).max())
+    return (
+        alt.Chart(long, title=f"{PARTS[part]}: {long['rows'].sum():,} rows", height=alt.Step(24))
+        .mark_bar()
+        .encode(
+            x=alt.X("rows:Q", title=None, scale=alt.Scale(domain=[0, most]), axis=alt.Axis(tickMinStep=1)),
+            y=alt.Y("label:N", title=None, scale=alt.Scale(domain=labels)),
+            color=label_colours(labels),
+            opacity=alt.Opacity(
+                "kind:N", scale=alt.Scale(domain=["originals", "variants"], range=[1, 0.45]), legend=None
+            ),
+            order="kind:N",
+            tooltip=["label", "kind", "rows"],
+        )
+    )
+
+
+def curves(history: pd.DataFrame, measure: str) -> alt.Chart:
+    """A line for each fold, on its training and its validation people."""
+    names = {f"train_{measure}": "training", f"val_{measure}": "validation"}
+    long = history.rename(columns=names).melt(["split", "epoch"], list(names.values()), "people", measure)
+    axis = alt.Axis(format=".0%") if measure == "accuracy" else alt.Axis()
+    colours = alt.Scale(domain=list(names.values()), range=["#8f9896", "#14a394"])
+    return (
+        alt.Chart(long.dropna(), title=measure.capitalize(), height=340)
+        .mark_line(strokeWidth=1.5, opacity=0.75, point=bool(history["epoch"].max() == 1))
+        .encode(
+            x=alt.X(
+                "epoch:Q",
+                title="Epoch",
+                axis=alt.Axis(tickMinStep=1, format="d"),
+                scale=alt.Scale(zero=False, nice=False),
+            ),
+            y=alt.Y(f"{measure}:Q", title=None, axis=axis),
+            color=alt.Color("people:N", scale=colours, legend=alt.Legend(title=None, orient="bottom")),
+            detail="split:N",
+            tooltip=[
+                alt.Tooltip("split", title="fold"),
+                "epoch",
+                "people",
+                alt.Tooltip(measure, format=".3f"),
+            ],
+        )
+    )
+
+
+def confusion(results: Results) -> alt.LayerChart:
+    """Coloured by the share of each true label, so that a rare class reads as well as a common one."""
+    cells = pd.DataFrame(
+        {"true": true, "predicted": predicted, "samples": count, "share": count / max(sum(row), 1)}
+        for true, row in zip(results.labels, results.confusion, strict=True)
+        for predicted, count in zip(results.labels, row, strict=True)
+    )
+    base = alt.Chart(cells, height=alt.Step(max(28, 290 // len(results.labels)))).encode(
+        x=alt.X(
+            "predicted:N", sort=results.labels, title="Predicted", axis=alt.Axis(labelAngle=0, orient="top")
+        ),
+        y=alt.Y("true:N", sort=results.labels, title="True"),
+        tooltip=["true", "predicted", "samples", alt.Tooltip("share", format=".0%")],
+    )
+    shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 1]), legend=None)
+    ink = alt.when(alt.datum.share > 0.55).then(alt.value("white")).otherwise(alt.value("#7d8b89"))
+    numbers = base.mark_text(fontSize=14, fontWeight=600).encode(text="samples:Q", color=ink)
+    return alt.LayerChart(layer=[base.mark_rect(color=ACCENT).encode(opacity=shade), numbers])

@@ -1,0 +1,58 @@
+"""The app's entry point, and the table of its pages."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from curator.marks.raters import Role
+from curator.project.errors import CuratorError
+from curator.web.mounting import send_waiting_marks
+from curator.web.session import current_rater
+from curator.web.text import plain
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the pages inside the package, and a checkout beside it.
+PAGES_FOLDER = _PACKAGE / "_pages" if (_PACKAGE / "_pages").is_dir() else _PACKAGE.parent / "pages"
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    icon: str
+    role: Role = "owner"
+
+
+PAGES = {
+    "datasets": Page("Datasets", "folder_open"),
+    "annotate": Page("Annotate", "flag", "annotator"),
+    "sets": Page("Sets", "stacks"),
+    "train": Page("Train", "model_training"),
+    "results": Page("Results", "monitoring"),
+}
+
+
+def show_app() -> None:
+    icon = Path(__file__).with_name("icon.svg")
+    st.set_page_config(page_title="FER Curator", page_icon=str(icon), layout="wide")
+    st.logo(str(icon))
+    st.html(Path(__file__).with_name("pages.css"))
+    rater = current_rater()
+    allowed = [page_named(name) for name, page in PAGES.items() if rater.may_act_as(page.role)]
+    chosen = st.navigation(allowed, position="top")
+    send_waiting_marks()
+    chosen.run()
+
+
+def page_named(name: str) -> st.Page:
+    page = PAGES[name]
+    return st.Page(
+        PAGES_FOLDER / f"{name}.py", title=page.title, icon=f":material/{page.icon}:", url_path=name
+    )
+
+
+def show_error(error: Exception) -> bool:
+    """Bad input is shown as its message. Anything else is a bug, which goes to the server's log."""
+    if isinstance(error, CuratorError):
+        st.error(plain(str(error)))
+    return isinstance(error, CuratorError)

@@ -1,0 +1,69 @@
+"""Starting the app, with Streamlit's unsafe defaults turned off."""
+
+import os
+import ssl
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import streamlit as st
+import uvicorn
+from streamlit.web.bootstrap import load_config_options
+
+from curator.marks.raters import OWNER, invite
+from curator.project.database import query
+from curator.project.errors import CuratorError
+from curator.project.folder import Project
+from curator.web.address import Address, link_for, remember_url
+from curator.web.gate import TOKEN_HEADER, Gate
+from curator.web.navigation import show_app, show_error
+from curator.web.routes import app_routes
+from curator.web.session import PROJECT_VARIABLE
+from curator.web.theme import THEME
+
+SETTINGS = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "client.allowedOrigins": [],
+    "global.developmentMode": False,
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.enableStaticServing": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.trustedUserHeaders": {TOKEN_HEADER: "token"},
+}
+
+
+def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -> None:
+    """Serves until interrupted. `on_ready` is given the owner's link once it can be opened."""
+    os.environ[PROJECT_VARIABLE] = str(project.folder)
+    owner = invite(project, OWNER)
+
+    @asynccontextmanager
+    async def lifespan(_: st.App) -> AsyncIterator[None]:
+        threading.Thread(target=query, args=[project, "SELECT 1"], daemon=True).start()
+        on_ready(link_for(project, owner))
+        yield
+
+    app = st.App(show_app, routes=app_routes(project), lifespan=lifespan, on_script_error=show_error)
+    with address.listen() as listener:
+        port = listener.getsockname()[1]
+        load_config_options(SETTINGS | THEME | {"server.port": port, "server.address": address.host})
+        config = uvicorn.Config(
+            Gate(app, project, address.host_names(), secure=address.url(port).startswith("https")),
+            ssl_certfile=address.certificate,
+            ssl_keyfile=address.key,
+            log_level="warning",
+            timeout_graceful_shutdown=2,
+        )
+        try:
+            config.load()
+        except (ssl.SSLError, OSError) as error:
+            raise CuratorError(f"{address.certificate} and its key cannot be used: {error}") from error
+        remember_url(project, address.url(port))
+        uvicorn.Server(config).run([listener])

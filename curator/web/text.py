@@ -1,0 +1,23 @@
+"""Users' text, made safe for the places where Streamlit reads Markdown."""
+
+import re
+import shlex
+
+_MARKDOWN = re.compile(r"([!-/:-@\[-`{-~])")
+WORD_JOINER = "\N{WORD JOINER}"
+
+
+def plain(text: str) -> str:
+    """Shown as it is: no links, images, emoji or formatting."""
+    escaped = _MARKDOWN.sub(r"\\\1", text).replace("\n", "  \n")
+    # Streamlit finds emoji, icons, addresses and typographic dashes after the escapes are resolved.
+    return re.sub(r"(\\[:@]|www(?=\\\.)|\\-(?=\\[->]))", rf"\1{WORD_JOINER}", escaped)
+
+
+def command_line(*words: object) -> str:
+    return shlex.join(["curator", *map(str, words)])
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "people" if noun == "person" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -1,0 +1,149 @@
+"""The pieces that several pages share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import NoReturn
+from urllib.parse import quote
+
+import streamlit as st
+
+from curator.jobs import Job, cancel_job, list_jobs
+from curator.project.errors import CuratorError
+from curator.project.folder import Entry
+from curator.project.status import Status
+from curator.runs.removal import refuse_if_needed, remove
+from curator.runs.store import open_run
+from curator.web import charts
+from curator.web.navigation import PAGES, page_named
+from curator.web.session import current_project
+from curator.web.text import command_line, plain
+
+REFRESH_S = 0.7
+ENDINGS = {
+    "cancelled": "Cancelled. What was finished is kept.",
+    "interrupted": "Its process ended early. What was finished is kept.",
+}
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Bad input gets its message here, and the rest of the page is still drawn."""
+    try:
+        yield
+    except CuratorError as error:
+        st.error(plain(str(error)))
+
+
+def nothing_yet(message: str, page: str) -> NoReturn:
+    st.info(message)
+    link_to(page)
+    st.stop()
+
+
+def link_to(page: str, label: str | None = None, **parameters: str) -> None:
+    label = label or f"Go to {PAGES[page].title}"
+    st.page_link(page_named(page), label=label, icon=":material/arrow_forward:", query_params=parameters)
+
+
+def show_command(*words: object) -> None:
+    """The command that does what the control beside it does."""
+    st.code(command_line("--project", current_project().folder, *words), language=None, wrap_lines=True)
+
+
+def download_link(label: str, file_name: str) -> None:
+    """Streamed from disk: `st.download_button` would hold the whole file in memory."""
+    st.link_button(label, f"/api/downloads/{quote(file_name)}", type="primary", icon=":material/download:")
+
+
+def latest_job(step: str, **arguments: object) -> Job | None:
+    jobs = list_jobs(current_project(), step)
+    return next((job for job in jobs if arguments.items() <= job.request.arguments.items()), None)
+
+
+def running_jobs(step: str) -> list[Job]:
+    return [job for job in list_jobs(current_project(), step) if is_running(job)]
+
+
+def show_curves(run: str) -> None:
+    project = current_project()
+    if run in project.names("run") and not (history := open_run(project, run).history()).empty:
+        for column, measure in zip(st.columns(2), ("loss", "accuracy"), strict=True):
+            column.altair_chart(charts.curves(history, measure), width="stretch")
+
+
+def is_running(job: Job | None) -> bool:
+    return job is not None and job.status.state == "running"
+
+
+def show_job(job: Job | None) -> None:
+    """Progress while it runs, then why it stopped if it did not finish."""
+    if job and is_running(job):
+        while_running(job.current_status, partial(job_progress, job))
+    elif job:
+        show_ending(job.status)
+
+
+def while_running(status: Callable[[], Status], *drawings: Callable[[], None]) -> None:
+    """Draws again and again, then the whole page once the work has ended."""
+
+    @st.fragment(run_every=REFRESH_S)
+    def live() -> None:
+        if status().state != "running":
+            st.rerun()
+        for draw in drawings:
+            draw()
+
+    with st.container():
+        live()
+
+
+def job_progress(job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_progress(job.current_status())
+        st.button("Cancel", key=f"cancel-{job.folder.name}", on_click=cancel_job, args=[job])
+
+
+def show_progress(status: Status) -> None:
+    text = plain(status.stage) + (f": {status.done:,} of {status.total:,}" if status.total else "…")
+    if status.seconds_left is not None:
+        left = status.seconds_left
+        text += f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
+    st.progress(min(1.0, status.done / max(status.total, 1)), text)
+
+
+def show_ending(status: Status) -> None:
+    if status.state == "failed":
+        st.error(plain(status.error))
+    elif status.state in ENDINGS:
+        st.warning(ENDINGS[status.state])
+
+
+def remove_button(entry: Entry, name: str) -> None:
+    with st.popover("Remove", type="tertiary", key=f"remove-{entry}-{name}"), showing_errors():
+        refuse_if_needed(current_project(), entry, name)
+        st.write(f"Remove the {entry} {plain(name)}? Marks and raw files are kept.")
+        show_command("remove", entry, name)
+        if st.button(f"Remove this {entry}", key=f"really-remove-{entry}-{name}"):
+            remove(current_project(), entry, name)
+            st.rerun()
+
+
+def figures(**values: str) -> None:
+    """A row of headline numbers, by their names."""
+    for column, (name, value) in zip(st.columns(len(values)), values.items(), strict=True):
+        column.metric(name.replace("_", " "), value)
+
+
+def choose(label: str, names: list[str], parameter: str) -> str:
+    """A choice that is kept in the address, so that a reload or a link returns to it."""
+    wanted = st.query_params.get(parameter)
+    index = names.index(wanted) if wanted in names else 0
+    key = f"choose-{parameter}-{wanted}"
+    return st.selectbox(
+        label,
+        names,
+        index,
+        key=key,
+        on_change=lambda: st.query_params.update({parameter: st.session_state[key]}),
+    )

@@ -1,0 +1,58 @@
+"""How well a run did on people that it never saw."""
+
+import pandas as pd
+import streamlit as st
+
+from curator.runs.results import run_results
+from curator.runs.store import all_runs
+from curator.web import charts, widgets
+from curator.web.session import current_project
+from curator.web.text import plain
+
+project = current_project()
+
+st.title("Results")
+finished = [run.name for run in all_runs(project) if run.status().state == "done"]
+if not finished:
+    widgets.nothing_yet("No run has finished yet.", "train")
+
+chooser, numbers = st.columns([1, 2], gap="large", vertical_alignment="center")
+with chooser:
+    results = run_results(project, widgets.choose("Run", finished, "run"))
+with numbers:
+    scores = {
+        "Accuracy": results.accuracy,
+        "Macro-F1": results.macro_f1,
+        "Majority baseline": results.majority_baseline,
+    }
+    if results.accuracy_without_neutral is not None:
+        scores["Without neutral"] = results.accuracy_without_neutral
+    widgets.figures(
+        **{name: f"{score:.1%}" for name, score in scores.items()}, Samples=f"{results.samples:,}"
+    )
+for note in results.notes:
+    st.warning(plain(note))
+
+matrix, table = st.columns([3, 2], gap="large")
+matrix.subheader("Confusion matrix")
+matrix.altair_chart(charts.confusion(results), width="stretch")
+table.subheader("Folds")
+table.dataframe(
+    pd.DataFrame(map(vars, results.folds)),
+    hide_index=True,
+    column_config={
+        "split": "Fold",
+        "samples": "Samples",
+        "people": "People",
+        "accuracy": st.column_config.NumberColumn("Accuracy", format="percent", step=0.001),
+        "macro_f1": st.column_config.NumberColumn("Macro-F1", format="percent", step=0.001),
+    },
+)
+
+widgets.show_curves(results.run)
+st.caption(
+    plain(
+        f"{results.model} on {results.set_name}. Each sample is tested once, in the fold that holds its person out."
+    )
+)
+widgets.show_command("results", results.run)
