@@ -1,6 +1,5 @@
 """How well a run did on people that it never saw."""
 
-import pandas as pd
 import streamlit as st
 
 from curator.runs.results import run_results
@@ -36,18 +35,12 @@ for note in results.notes:
 matrix, table = st.columns([3, 2], gap="large")
 matrix.subheader("Confusion matrix")
 matrix.altair_chart(charts.confusion(results), width="stretch")
-table.subheader("Folds")
-table.dataframe(
-    pd.DataFrame(map(vars, results.folds)),
-    hide_index=True,
-    column_config={
-        "split": "Fold",
-        "samples": "Samples",
-        "people": "People",
-        "accuracy": st.column_config.NumberColumn("Accuracy", format="percent", step=0.001),
-        "macro_f1": st.column_config.NumberColumn("Macro-F1", format="percent", step=0.001),
-    },
-)
+with table:
+    st.subheader("Folds")
+    accuracy, macro_f1 = widgets.percent("Accuracy"), widgets.percent("Macro-F1")
+    widgets.table(
+        results.folds, split="Fold", samples="Samples", people="People", accuracy=accuracy, macro_f1=macro_f1
+    )
 
 widgets.show_curves(results.run)
 st.caption(

@@ -1,5 +1,6 @@
 """Commands that record what people decide."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -7,6 +8,8 @@ import typer
 from curator.cli.console import project_of, say
 
 commands = typer.Typer()
+mark_commands = typer.Typer(help="Marks in other files.", no_args_is_help=True)
+commands.add_typer(mark_commands, name="marks")
 
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
@@ -60,3 +63,18 @@ def decide(context: typer.Context, clip_id: str, rater: Annotated[str, typer.Opt
 
     decide_for(project_of(context), clip_id, rater, OWNER)
     say(f"{clip_id} is decided as {rater} marked it.")
+
+
+@mark_commands.command()
+def export(
+    context: typer.Context,
+    file: Path,
+    format: Annotated[str | None, typer.Option(help="csv or parquet.  [default: the extension]")] = None,
+    decisions: Annotated[
+        bool, typer.Option("--decisions", help="What counts, not each rater's marks.")
+    ] = False,
+) -> None:
+    """Write every rater's current marks."""
+    from curator.exchange.marks import export_marks
+
+    say(f"Wrote {export_marks(project_of(context), file, format, decisions=decisions):,} rows to {file}.")

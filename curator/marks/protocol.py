@@ -1,6 +1,6 @@
 """How the owner wants clips to be marked."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
@@ -21,8 +21,8 @@ class Protocol(BaseModel, frozen=True, extra="forbid"):
     raters_per_clip: int = Field(1, ge=1, le=100)
     show_labels: bool = True
     """Whether raters see the dataset's label, and the clip names that can give it away."""
-    show_suggestions: bool | None = None
-    """None shows them only where one rater marks each clip: two who accept one agree by construction."""
+    suggestions: Literal["auto", "show", "hide"] = "auto"
+    """`auto` shows them only where one rater marks each clip: two who accept one agree by construction."""
     labels: Annotated[list[Annotated[str, Field(max_length=100)]], AfterValidator(_canonical)] = Field(
         [], max_length=MAX_LABELS
     )
@@ -30,7 +30,7 @@ class Protocol(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def suggests(self) -> bool:
-        return self.raters_per_clip == 1 if self.show_suggestions is None else self.show_suggestions
+        return self.raters_per_clip == 1 if self.suggestions == "auto" else self.suggestions == "show"
 
 
 def current_protocol(project: Project) -> Protocol:

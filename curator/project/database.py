@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from curator.project.errors import CuratorError
-from curator.project.events import EVENTS, events_after
+from curator.project.events import EVENTS, events_from
 from curator.project.folder import Project
 from curator.project.schemas import STORED_TABLES
 
@@ -62,7 +62,7 @@ class _Database:
         self._project = project
         self._lock = threading.Lock()
         self._files: dict[str, list[str]] = {}
-        self._last_seq = 0
+        self._last_seq, self._last_id = 0, ""
         # Extensions are downloads, and nothing may be fetched from another host.
         self._connection = duckdb.connect(
             config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -80,11 +80,20 @@ class _Database:
     def cursor(self) -> duckdb.DuckDBPyConnection:
         with self._lock:
             self._find_files()
-            new_events = events_after(self._project, self._last_seq)
-            if new_events.num_rows:
-                self._connection.from_arrow(new_events).insert_into("events")
-                self._last_seq = new_events["seq"][-1].as_py()
+            self._catch_up()
             return self._connection.cursor()
+
+    def _catch_up(self) -> None:
+        events = events_from(self._project, self._last_seq)
+        if self._last_seq and events["id"][:1].to_pylist() == [self._last_id]:
+            events = events[1:]
+        elif self._last_seq:
+            # The log was restored from a backup.
+            self._connection.execute("DELETE FROM events")
+            events, self._last_seq = events_from(self._project, 0), 0
+        if events.num_rows:
+            self._connection.from_arrow(events).insert_into("events")
+            self._last_seq, self._last_id = events["seq"][-1].as_py(), events["id"][-1].as_py()
 
     def _find_files(self) -> None:
         for name, stored in STORED_TABLES.items():

@@ -1,6 +1,7 @@
 """The append-only log of everything that people decided."""
 
 import json
+import logging
 import sqlite3
 import threading
 import time
@@ -12,6 +13,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from curator.project.backups import back_up, backups_of
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 
@@ -65,9 +67,20 @@ def append_events(project: Project, events: Sequence[Event]) -> list[Outcome]:
 
     An event that does not replace the current state is a conflict: it is kept, but does not count.
     """
-    with open_log(project) as log, log:
-        log.execute("BEGIN IMMEDIATE")
-        return [_append(log, project.id, event) for event in events]
+    with open_log(project) as log:
+        with log:
+            log.execute("BEGIN IMMEDIATE")
+            outcomes = [_append(log, project.id, event) for event in events]
+        try:
+            back_up(project, log)
+        except (OSError, sqlite3.Error) as error:
+            logging.getLogger(__name__).error("The marks were saved, but not backed up: %s", error)
+    return outcomes
+
+
+def back_up_now(project: Project) -> None:
+    with open_log(project) as log:
+        back_up(project, log, at_least_s_apart=0)
 
 
 def replace_event(project: Project, current_id: str | None, event: Event) -> None:
@@ -86,9 +99,9 @@ def current_events(project: Project, kind: EventKind) -> dict[str, Event]:
         }
 
 
-def events_after(project: Project, seq: int) -> pa.Table:
+def events_from(project: Project, seq: int) -> pa.Table:
     with open_log(project) as log:
-        rows = log.execute(f"SELECT {', '.join(EVENTS.names)} FROM events WHERE seq > ?", [seq]).fetchall()
+        rows = log.execute(f"SELECT {', '.join(EVENTS.names)} FROM events WHERE seq >= ?", [seq]).fetchall()
     return pa.table(list(zip(*rows, strict=True)), schema=EVENTS) if rows else EVENTS.empty_table()
 
 
@@ -101,10 +114,18 @@ def open_log(project: Project) -> Iterator[sqlite3.Connection]:
             # With the default rollback journal, EXTRA makes a commit survive a power cut.
             log.execute("PRAGMA synchronous = EXTRA")
             if log.execute("PRAGMA user_version").fetchone() == (0,):
+                if backups_of(project):
+                    raise sqlite3.DatabaseError("it is missing or empty")
                 log.executescript(_TABLE)
             yield log
     except sqlite3.DatabaseError as error:
-        raise CuratorError(f"{path} cannot be used: {error}.") from error
+        # An operational error is a full disk or a busy log, which a backup would not mend.
+        mend = (
+            ""
+            if isinstance(error, sqlite3.OperationalError)
+            else " `curator restore` brings back its backup."
+        )
+        raise CuratorError(f"{path} cannot be used: {error}.{mend}") from error
 
 
 def _append(log: sqlite3.Connection, project_id: str, event: Event) -> Outcome:

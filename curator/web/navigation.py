@@ -26,9 +26,12 @@ class Page:
 PAGES = {
     "datasets": Page("Datasets", "folder_open"),
     "annotate": Page("Annotate", "flag", "annotator"),
+    "review": Page("Review", "fact_check", "reviewer"),
+    "decide": Page("Decide", "gavel", "reviewer"),
     "sets": Page("Sets", "stacks"),
     "train": Page("Train", "model_training"),
     "results": Page("Results", "monitoring"),
+    "team": Page("Team", "group"),
 }
 
 

@@ -14,6 +14,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from curator.exchange.marks import export_marks
 from curator.faces.tracking import track_one
 from curator.faces.tracks import load_tracks
 from curator.marks.briefs import briefs_for
@@ -110,6 +111,12 @@ def post_track(call: Call) -> None:
     track_one(call.project, call.clip())
 
 
+def get_marks_file(call: Call) -> Response:
+    path = downloads_folder(call.project) / f"marks.{call.request.path_params['format']}"
+    export_marks(call.project, path)
+    return FileResponse(path, filename=path.name, headers=UNCACHED)
+
+
 def get_download(call: Call) -> Response:
     name = call.request.path_params["name"]
     for path in downloads_folder(call.project).glob("[!.]*"):
@@ -126,6 +133,7 @@ ROUTES: list[tuple[str, str, Role, Callable[[Call], object]]] = [
     ("POST", "/api/clips/{handle}/view", "annotator", post_view),
     ("POST", "/api/clips/{handle}/track", "annotator", post_track),
     ("POST", "/api/marks", "annotator", post_marks),
+    ("GET", "/api/marks.{format}", "reviewer", get_marks_file),
     ("GET", "/api/downloads/{name}", "owner", get_download),
 ]
 

@@ -1,5 +1,7 @@
 """Starting the app, with Streamlit's unsafe defaults turned off."""
 
+import asyncio
+import logging
 import os
 import ssl
 import threading
@@ -11,8 +13,10 @@ import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
 from curator.marks.raters import OWNER, invite
+from curator.project.backups import EVERY_S
 from curator.project.database import query
 from curator.project.errors import CuratorError
+from curator.project.events import back_up_now
 from curator.project.folder import Project
 from curator.web.address import Address, link_for, remember_url
 from curator.web.gate import TOKEN_HEADER, Gate
@@ -48,7 +52,10 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         threading.Thread(target=query, args=[project, "SELECT 1"], daemon=True).start()
         on_ready(link_for(project, owner))
+        backing_up = asyncio.create_task(_back_up_regularly(project))
         yield
+        backing_up.cancel()
+        back_up_now(project)
 
     app = st.App(show_app, routes=app_routes(project), lifespan=lifespan, on_script_error=show_error)
     with address.listen() as listener:
@@ -67,3 +74,13 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
             raise CuratorError(f"{address.certificate} and its key cannot be used: {error}") from error
         remember_url(project, address.url(port))
         uvicorn.Server(config).run([listener])
+
+
+async def _back_up_regularly(project: Project) -> None:
+    """Saving a mark backs the log up too, but the day's last marks have no later one to do it."""
+    while True:
+        await asyncio.sleep(EVERY_S)
+        try:
+            await asyncio.to_thread(back_up_now, project)
+        except (CuratorError, OSError) as error:
+            logging.getLogger(__name__).error("The marks were not backed up: %s", error)

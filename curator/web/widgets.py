@@ -1,11 +1,12 @@
 """The pieces that several pages share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 from urllib.parse import quote
 
+import pandas as pd
 import streamlit as st
 
 from curator.jobs import Job, cancel_job, list_jobs
@@ -16,7 +17,7 @@ from curator.runs.removal import refuse_if_needed, remove
 from curator.runs.store import open_run
 from curator.web import charts
 from curator.web.navigation import PAGES, page_named
-from curator.web.session import current_project
+from curator.web.session import current_project, current_rater
 from curator.web.text import command_line, plain
 
 REFRESH_S = 0.7
@@ -48,7 +49,8 @@ def link_to(page: str, label: str | None = None, **parameters: str) -> None:
 
 def show_command(*words: object) -> None:
     """The command that does what the control beside it does."""
-    st.code(command_line("--project", current_project().folder, *words), language=None, wrap_lines=True)
+    if current_rater().role == "owner":
+        st.code(command_line("--project", current_project().folder, *words), language=None, wrap_lines=True)
 
 
 def download_link(label: str, file_name: str) -> None:
@@ -147,3 +149,17 @@ def choose(label: str, names: list[str], parameter: str) -> str:
         key=key,
         on_change=lambda: st.query_params.update({parameter: st.session_state[key]}),
     )
+
+
+def table(records: Sequence[object], **columns: Any) -> None:
+    """These fields of the records, each with its heading or column configuration."""
+    rows = pd.DataFrame(map(vars, records), columns=list(columns))
+    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="–")
+
+
+def number(heading: str, decimals: int = 0) -> Any:
+    return st.column_config.NumberColumn(heading, format=f"%.{decimals}f")
+
+
+def percent(heading: str) -> Any:
+    return st.column_config.NumberColumn(heading, format="percent", step=0.001)

@@ -23,15 +23,15 @@ FROM accounts WHERE status IN ('done', 'unusable');
 
 -- Every finished episode, with the id of the episode that it is the same as. The clip's adjudicator sets out
 -- which episodes there are, or else the rater who saw the most; the others' are matched to those by overlap.
-CREATE OR REPLACE VIEW matched_episodes AS
+CREATE OR REPLACE MACRO matched(kinds) AS TABLE
 WITH told AS (
     SELECT clip_id, kind, rater, event_id, n_raters, len(episodes) AS n_episodes, leads,
            unnest(episodes, recursive := true)
     FROM (SELECT *, row_number() OVER (PARTITION BY clip_id ORDER BY kind = 'mark', len(episodes) DESC, rater) = 1
                         AS leads
-          FROM finished_accounts)
+          FROM finished_accounts WHERE list_contains(kinds, kind))
 ), timed AS (
-    SELECT told.*, times[told.neutral_frame + 1] AS neutral_s, times[told.onset_frame + 1] AS onset_s,
+    SELECT told.*, n_frames, times[told.neutral_frame + 1] AS neutral_s, times[told.onset_frame + 1] AS onset_s,
            times[told.peak_frame + 1] AS peak_s, times[told.peak_end_frame + 1] AS peak_end_s,
            times[told.offset_frame + 1] AS offset_s,
            coalesce(onset_s, peak_s) AS from_s, coalesce(offset_s, peak_end_s, peak_s) AS to_s
@@ -44,6 +44,8 @@ WITH told AS (
 SELECT * FROM (
     FROM pairs QUALIFY row_number() OVER (PARTITION BY event_id, episode_id ORDER BY overlap DESC, same_as) = 1)
 QUALIFY row_number() OVER (PARTITION BY event_id, same_as ORDER BY overlap DESC, episode_id) = 1;
+
+CREATE OR REPLACE VIEW matched_episodes AS FROM matched(['mark', 'adjudication']);
 
 -- What the raters of an episode say together, once all who were asked are done.
 CREATE OR REPLACE VIEW rater_verdicts AS
@@ -101,7 +103,9 @@ WHERE label IS NOT NULL OR nullif(frames_source, 'disputed') IS NOT NULL;
 -- Clips that wait for a reviewer: the raters differ, or one of them marked the clip again after it was decided.
 CREATE OR REPLACE VIEW disputes AS
 WITH decided AS (SELECT clip_id, seq FROM finished_accounts WHERE kind = 'adjudication')
-SELECT clip_id, if(bool_or(label_agreed), 'frames', 'label') AS reason
+SELECT clip_id,
+       CASE WHEN NOT bool_and(seen_by_all) THEN 'episodes' WHEN NOT bool_and(label_agreed) THEN 'label' ELSE 'frames' END
+           AS reason
 FROM rater_verdicts ANTI JOIN decided USING (clip_id) ANTI JOIN exclusions USING (clip_id)
 WHERE NOT (label_agreed AND frames_agreed) GROUP BY clip_id
 UNION ALL

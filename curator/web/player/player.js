@@ -31,8 +31,9 @@ export class Player extends EventTarget {
     // Each tab returns to its own place; a new tab starts where the last one was.
     this.memory = JSON.parse(sessionStorage.getItem(this.memoryKey) ?? localStorage.getItem(this.memoryKey) ?? "{}");
     this.looks = { landmarks: true, zoom: false, loop: false, speed: 1, ...this.memory.looks };
-    const filters = { show: settings.kind === "mark" ? "todo" : "disputed", order: "usual", ...this.memory.filters };
-    if (settings.dataset) [filters.dataset, filters.show, this.memory.handle] = [settings.dataset, "todo", null];
+    const toDo = settings.kind === "mark" ? "todo" : "disputed";
+    const filters = { show: toDo, order: "usual", ...this.memory.filters };
+    if (settings.dataset) [filters.dataset, filters.show, this.memory.handle] = [settings.dataset, toDo, null];
     if (!settings.datasets.includes(filters.dataset)) filters.dataset = "";
     if (!settings.showsLabels || !settings.labels.some(({ name }) => name === filters.label)) filters.label = "";
     this.library = new Library(settings);

@@ -1,0 +1,82 @@
+"""What reviewers read: the open disagreements, and everything that was ever said about a clip."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from curator.marks.accounts import Account
+from curator.project.clips import find_clip
+from curator.project.database import query, query_rows
+from curator.project.folder import Project
+
+CLIPS_LISTED = 1_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    when: datetime
+    author: str
+    kind: str
+    what: str
+    standing: str
+    """current, replaced, conflict (it arrived after a newer one), or stale (the file has changed)."""
+
+
+def clip_history(project: Project, clip_id: str) -> list[Entry]:
+    """Oldest first, under this id and any that the same file had before."""
+    rows = query_rows(
+        project,
+        """SELECT saved_at, author, kind, payload,
+                  CASE WHEN conflict = 1 THEN 'conflict' WHEN id NOT IN (SELECT id FROM live_events) THEN 'replaced'
+                       WHEN content_hash != $hash THEN 'stale' ELSE 'current' END AS standing
+           FROM events
+           WHERE target = $clip OR (content_hash = $hash AND target NOT IN
+                                    (SELECT clip_id FROM stored_clips WHERE content_hash = $hash))
+           ORDER BY seq""",
+        {"clip": clip_id, "hash": find_clip(project, clip_id).footage.content_hash},
+    )
+    return [
+        Entry(
+            datetime.fromtimestamp(row["saved_at"], UTC).astimezone(),
+            row["author"],
+            row["kind"],
+            _in_words(row["kind"], row["payload"]),
+            row["standing"],
+        )
+        for row in rows
+    ]
+
+
+def open_disputes(project: Project, dataset: str | None) -> tuple[int, pd.DataFrame]:
+    """How many clips wait for a reviewer, and the first of them."""
+    table = query(
+        project,
+        """SELECT clip_id, reason, count(*) OVER () AS total,
+                  string_agg(rater || ': ' || coalesce(label, 'no label') || coalesce(' at ' || peak_frame, ''),
+                             ' · ' ORDER BY rater, peak_frame) AS marks
+           FROM disputes LEFT JOIN (FROM marks WHERE status = 'done') USING (clip_id)
+           WHERE coalesce(split_part(clip_id, '/', 1) = ?, true) GROUP BY clip_id, reason ORDER BY clip_id LIMIT ?""",
+        [dataset, CLIPS_LISTED],
+    ).to_pandas()
+    return int(table["total"].max()) if len(table) else 0, table.drop(columns="total")
+
+
+def recently_changed_clips(project: Project) -> list[str]:
+    sql = "SELECT clip_id FROM clip_events GROUP BY 1 ORDER BY max(seq) DESC LIMIT ?"
+    return query(project, sql, [CLIPS_LISTED])["clip_id"].to_pylist()
+
+
+def _in_words(kind: str, payload: str) -> str:
+    if kind not in ("mark", "adjudication"):
+        return ", ".join(
+            f"{name}: {value}" for name, value in json.loads(payload).items() if value not in (None, "")
+        )
+    account, episodes = Account.model_validate_json(payload), []
+    for episode in account.episodes:
+        frames = {"neutral": episode.neutral_frame, **episode.course}
+        marked = [f"{name} {frame}" for name, frame in frames.items() if frame is not None]
+        suggestion = [f"suggestion {episode.suggestion}"] if episode.suggestion else []
+        episodes.append(", ".join([episode.label or "no label", *marked, *suggestion]))
+    return ": ".join(filter(None, [account.status, "; ".join(episodes), account.note]))

@@ -1,0 +1,65 @@
+"""Bringing back a damaged or missing event log."""
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.project.backups import backups_of
+from curator.project.errors import CuratorError
+from curator.project.events import LOG_NAME
+from curator.project.files import written_whole
+from curator.project.folder import Project
+
+
+@dataclass(frozen=True)
+class Restored:
+    backup: Path
+    events: int
+    salvaged: int
+    """Events newer than the backup that could still be read from the old log."""
+    old_log: Path | None
+
+
+def restore_log(project: Project, backup: Path | None = None) -> Restored:
+    """From the newest backup, or this one. The old log is kept beside the new one."""
+    if not (backup := backup or next(reversed(backups_of(project)), None)):
+        raise CuratorError(f"{project.folder / 'backups'} holds no backup. Name one: curator restore FILE.")
+    log, old_log = project.folder / LOG_NAME, None
+    with written_whole(log) as partial:
+        with closing(sqlite3.connect(partial)) as restored:
+            events = _copy(project, backup, restored)
+            salvaged = _salvage(log, restored)
+        if log.exists():
+            old_log = log.rename(log.with_name(f"events-before-restore-{time.time_ns()}.sqlite"))
+        # A journal left by the old log would be rolled back into the new one.
+        log.with_name(f"{LOG_NAME}-journal").unlink(missing_ok=True)
+    return Restored(backup, events + salvaged, salvaged, old_log)
+
+
+def _copy(project: Project, backup: Path, restored: sqlite3.Connection) -> int:
+    try:
+        with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as source:
+            source.backup(restored)
+        (verdict,) = restored.execute("PRAGMA integrity_check(1)").fetchone()
+        projects = dict(restored.execute("SELECT project, count(*) FROM events GROUP BY 1"))
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise CuratorError(f"{backup} cannot be used ({verdict}). Name another backup. Nothing was changed.")
+    if set(projects) - {project.id}:
+        raise CuratorError(f"{backup} belongs to another project. Nothing was changed.")
+    return sum(projects.values())
+
+
+def _salvage(log: Path, restored: sqlite3.Connection) -> int:
+    (last_seq,) = restored.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()
+    salvaged = 0
+    if log.exists():
+        with restored, suppress(sqlite3.DatabaseError), closing(sqlite3.connect(log)) as old:
+            for row in old.execute("SELECT * FROM events WHERE seq > ? ORDER BY seq", [last_seq]):
+                salvaged += restored.execute(
+                    f"INSERT INTO events VALUES ({', '.join('?' * len(row))})", row
+                ).rowcount
+    return salvaged

@@ -1,0 +1,115 @@
+"""The whole job, through the pages alone."""
+
+import csv
+import hashlib
+import io
+import zipfile
+
+from playwright.sync_api import expect
+
+from curator.jobs import list_jobs
+from curator.project.database import query_rows
+from curator.runs.results import run_results
+from curator.sets.recipes import Recipe
+from curator.sets.store import create_set
+from tests.serving import Server
+
+
+def fingerprint(folder):
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and hashlib.sha256(path.read_bytes()).digest())
+        for path in [folder, *folder.rglob("*")]
+    }
+
+
+def test_a_raw_mmi_folder_becomes_marks_a_set_results_and_an_export(project, drawn, visit):
+    untouched = fingerprint(drawn / "mmi")
+    with Server(project) as server:
+        tab = visit(server.printed_link)
+        tab.fill("Raw folder", str(drawn / "mmi"))
+        tab.sees("Read as mmi")
+        tab.button("Add dataset").click()
+        tab.button("Track faces").click()
+        tab.sees("100%")
+
+        tab.page.get_by_role("link", name="Mark clips").click()
+        clips = {row["clip_id"]: row for row in query_rows(project, "FROM clips")}
+        expected = {}
+        for _ in clips:
+            name, suggested = tab.showing()
+            if not clips[name]["label"] or clips[name]["n_frames"] == 1:
+                tab.press("s")
+            else:
+                tab.press("ArrowLeft", "p", "Home", "n", "Enter")
+                expected[name] = suggested - 1
+            tab.leaves(name)
+        tab.sees("Nothing is left to mark")
+        tab.is_saved()
+        decided = query_rows(project, "FROM decisions WHERE frames_source = 'raters'")
+        assert {row["clip_id"]: row["peak_frame"] for row in decided} == expected
+        assert len(expected) == 12
+
+        tab.open_page("Sets")
+        tab.fill("Name", "faces")
+        tab.sees("set create faces")
+        tab.button("Create set").click()
+        tab.page.get_by_role("link", name="Train on this set").click()
+        tab.button("Start run").click()
+        tab.page.get_by_role("link", name="See results").click()
+        tab.sees("Confusion matrix")
+        results = run_results(project, "faces-linear")
+        expect(tab.page.get_by_test_id("stMetricValue").first).to_have_text(f"{results.accuracy:.1%}")
+        assert results.accuracy > results.majority_baseline
+
+        tab.open_page("Sets")
+        tab.button("Export as an image folder").click()
+        with tab.page.expect_download() as download:
+            tab.page.get_by_role("link", name="Download the image folder").click()
+        with zipfile.ZipFile(download.value.path()) as archive:
+            sheets = [name for name in archive.namelist() if name.endswith("metadata.csv")]
+            parts = [
+                list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig")))) for name in sheets
+            ]
+            assert sum(map(len, parts)) == sum(name.endswith(".png") for name in archive.namelist())
+        assert {row["clip_id"]: int(row["frame"]) for part in parts for row in part} == expected
+        assert sum(len({row["subject"] for row in part}) for part in parts) == 4
+    assert fingerprint(drawn / "mmi") == untouched
+
+
+def test_a_run_shows_live_curves_outlives_the_server_and_can_be_cancelled(server, visit):
+    create_set(server.project, "stills", Recipe(datasets=["jaffe"]))
+    tab = visit(server.link(page="train"))
+    tab.page.get_by_role("combobox", name="Model").click()
+    tab.page.get_by_role("option", name="jaffe-cnn").click()
+    tab.sees("--model jaffe-cnn")
+    tab.page.get_by_text("paper", exact=True).click()
+    tab.sees("--size paper")
+    tab.button("Start run").click()
+    tab.page.get_by_test_id("stVegaLiteChart").first.wait_for()
+
+    tab.page.close()
+    server.kill()
+    tab = visit(server.start().link(page="train"))
+    tab.button("Cancel").click()
+    tab.sees("Cancelled")
+    tab.sees("Resume")
+    assert list_jobs(server.project, "train")[0].status.process() is None
+
+
+def test_an_unknown_layout_offers_a_pattern_and_its_names_stay_text(project, drawn, tmp_path, visit):
+    raw, name = tmp_path / "raw", "![x](y) <b>:smile:"
+    raw.mkdir()
+    for number, still in enumerate(sorted((drawn / "jaffe").rglob("*.tiff"))[:3]):
+        (raw / f"{name}{'abc'[number]}.tiff").write_bytes(still.read_bytes())
+    with Server(project) as server:
+        tab = visit(server.printed_link)
+        tab.fill("Raw folder", str(raw))
+        tab.sees("is in no known layout")
+        assert f"{name}a.tiff" in tab.page.get_by_test_id("stAlert").inner_text().replace(
+            "\N{WORD JOINER}", ""
+        )
+        tab.button("Use that pattern").click()
+        tab.sees("Read as pattern")
+        tab.button("Add dataset").click()
+        tab.page.get_by_role("link", name="Mark clips").click()
+        assert tab.showing() == (f"raw/{name}a", 0)

@@ -1,0 +1,114 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from curator.project import backups
+from curator.project.database import query_rows
+from curator.project.errors import CuratorError
+from curator.project.events import LOG_NAME, Event, append_events, back_up_now, current_events
+from curator.project.folder import Project
+from curator.project.restoring import restore_log
+
+
+def setting(target, value=0, replaces=None):
+    return Event("setting", "owner", target, {"value": value}, replaces=replaces)
+
+
+def targets(project):
+    return [row["target"] for row in query_rows(project, "FROM events ORDER BY seq")]
+
+
+def test_an_event_sent_twice_is_kept_once(project):
+    first = setting("a")
+    second = setting("a", 1, first.id)
+    assert append_events(project, [first, second, first, second]) == ["saved"] * 4
+    assert targets(project) == ["a", "a"]
+
+
+def test_an_event_that_replaces_an_outdated_one_is_kept_but_does_not_count(project):
+    first = setting("a")
+    stale = setting("a", 2, first.id)
+    events = [first, setting("a", 1, first.id), stale, setting("a", 3, stale.id), setting("a", 4)]
+    assert append_events(project, events) == ["saved", "saved", "conflict", "conflict", "conflict"]
+    assert current_events(project, "setting")["a"].payload == {"value": 1}
+    assert len(targets(project)) == 5
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM events", "UPDATE events SET author = 'x'"])
+def test_the_log_is_append_only(project, statement):
+    append_events(project, [setting("a")])
+    with (
+        closing(sqlite3.connect(project.folder / LOG_NAME)) as log,
+        pytest.raises(sqlite3.Error, match="append-only"),
+    ):
+        log.execute(statement)
+
+
+def test_what_was_acknowledged_survives_a_kill(project):
+    writer = """import itertools, sys
+from curator.project.events import *
+for n in itertools.count():
+    append_events(Project(sys.argv[1]), [Event("setting", "owner", str(n), {})])
+    print(n, flush=True)"""
+    with subprocess.Popen(
+        [sys.executable, "-c", writer, project.folder], stdout=subprocess.PIPE, text=True
+    ) as process:
+        acknowledged = [process.stdout.readline().strip() for _ in range(40)]
+        process.kill()
+        acknowledged += process.stdout.read().split()
+    assert targets(project)[: len(acknowledged)] == acknowledged
+
+
+@pytest.mark.parametrize("fate", [None, b"", b"not a database" * 400])
+def test_a_lost_log_is_refused_and_then_restored(project, curator, fate):
+    append_events(project, [setting("a"), setting("b")])
+    log = project.folder / LOG_NAME
+    log.unlink() if fate is None else log.write_bytes(fate)
+    with pytest.raises(CuratorError, match="curator restore"):
+        append_events(project, [setting("c")])
+    curator(project, "restore")
+    append_events(project, [setting("c")])
+    assert targets(project) == ["a", "b", "c"]
+
+
+def test_restoring_keeps_events_that_are_newer_than_the_backup(project):
+    append_events(project, [setting("a")])
+    append_events(project, [setting("b")])
+    assert restore_log(project).salvaged == 1
+    assert targets(project) == ["a", "b"]
+
+
+def test_queries_forget_events_that_a_restore_could_not_bring_back(project):
+    append_events(project, [setting("a")])
+    append_events(project, [setting("b")])
+    assert targets(project) == ["a", "b"]
+    (project.folder / LOG_NAME).unlink()
+    restore_log(project)
+    append_events(project, [setting("c"), setting("d")])
+    assert targets(project) == ["a", "c", "d"]
+
+
+def test_another_projects_backup_is_refused(project, tmp_path):
+    other = Project(tmp_path / "other")
+    for each in (project, other):
+        append_events(each, [setting(each.folder.name)])
+    with pytest.raises(CuratorError, match="another project"):
+        restore_log(project, backups.backups_of(other)[0])
+    assert targets(project) == ["project"]
+
+
+def test_old_backups_are_thinned_to_one_a_day(project):
+    append_events(project, [setting("a")])
+    old = [
+        project.folder / "backups" / f"events-20200101-{hour:02}0000-000000000.sqlite" for hour in range(3)
+    ]
+    for path in old:
+        path.touch()
+    for number in range(backups.RECENT_KEPT + 2):
+        append_events(project, [setting(str(number))])
+        back_up_now(project)
+    assert [path.exists() for path in old] == [False, False, True]
+    assert len(backups.backups_of(project)) == backups.RECENT_KEPT + 1
