@@ -1,8 +1,9 @@
 """Writing a set's pictures out of the project."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -55,15 +56,7 @@ def export_set(
 
     window = Window(size=size or (FACE_SIZE if crop == "face" else None), crop=crop, grey=False)
     images = _images(sample_set, split, window, progress)
-    with written_whole(out) as partial:
-        if out.suffix.lower() == ".zip":
-            with TemporaryDirectory(dir=out.parent, prefix=".") as folder:
-                WRITERS[format](images, Path(folder))
-                _zip(Path(folder), partial, out.stem)
-        else:
-            WRITERS[format](images, partial)
-            if out.exists():
-                out.rmdir()
+    _write_whole(partial(WRITERS[format], images), out)
     return Exported(out, int((sample_set.splits()["split"] == split).sum()), split)
 
 
@@ -71,8 +64,10 @@ def _images(sample_set: SampleSet, split: int, window: Window, progress: Progres
     rows, variants = sample_set.splits().query("split == @split"), sample_set.variants()
     uses: dict[str, list[tuple[str, int, int]]] = {}
     repeats = rows.groupby(["sample_id", "variant"]).cumcount()
-    for sample_id, *use in zip(rows["sample_id"], rows["part"], rows["variant"], repeats, strict=True):
-        uses.setdefault(sample_id, []).append((use[0], use[1], use[2]))
+    for sample_id, part, variant, repeat in zip(
+        rows["sample_id"], rows["part"], rows["variant"], repeats, strict=True
+    ):
+        uses.setdefault(sample_id, []).append((part, variant, repeat))
 
     def images_of(sample: Sample) -> list[ExportedImage]:
         numbers = sorted({variant for _, variant, _ in uses[sample.sample_id]})
@@ -87,6 +82,22 @@ def _images(sample_set: SampleSet, split: int, window: Window, progress: Progres
         yield from images
         done += len(images)
         progress("Exporting", done, len(rows))
+
+
+def _write_whole(write: Callable[[Path], None], out: Path) -> None:
+    if out.is_dir():
+        # The folder itself must stay: it may be a mount, or where the user's shell stands.
+        with TemporaryDirectory(dir=out, prefix=".") as folder:
+            write(Path(folder))
+            for entry in list(Path(folder).iterdir()):
+                entry.rename(out / entry.name)
+    elif out.suffix.lower() == ".zip":
+        with written_whole(out) as archive, TemporaryDirectory(dir=out.parent, prefix=".") as folder:
+            write(Path(folder))
+            _zip(Path(folder), archive, out.stem)
+    else:
+        with written_whole(out) as unfinished:
+            write(unfinished)
 
 
 def _zip(folder: Path, archive_path: Path, top: str) -> None:

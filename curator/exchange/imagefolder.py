@@ -44,5 +44,6 @@ def write_imagefolder(images: Iterable[ExportedImage], folder: Path) -> None:
 
 def _file_name(text: str) -> str:
     """Safe on any file system, and different for different texts even where letter case is ignored."""
-    plain = re.sub(r"[^\w-]+", "_", text)[-LONGEST_NAME:]
+    # A leading minus would be escaped in the table, which would then name no file.
+    plain = re.sub(r"^-|[^\w-]+", "_", text[-LONGEST_NAME:])
     return text if plain.lower() == text else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

@@ -30,7 +30,6 @@ class TrackedEpisode:
     label_source: str
     frames_source: str
     key_frames: KeyFrames
-    has_neutral: bool
     points: Points
     """(frames of the clip, 68, 2)"""
     width: int
@@ -40,10 +39,7 @@ class TrackedEpisode:
 
 
 def peak_sample(episode: TrackedEpisode, sample_id: str) -> Sample:
-    frames, n_frames = episode.key_frames, len(episode.points)
-    if episode.label == NEUTRAL:
-        middle = n_frames // 2
-        return _sample(episode, sample_id, NEUTRAL, middle, middle - REACH, middle + REACH, 0)
+    frames = episode.key_frames
     if frames.peak_frame is None:
         raise LeftOut("no peak frame is marked")
     peak, neutral = frames.peak_frame, frames.neutral_frame
@@ -60,7 +56,9 @@ def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
     from the sample less than any emotion's reference does.
     """
     neutral, peak = episode.key_frames.neutral_frame, episode.key_frames.peak_frame
-    if neutral is None or peak is None or not is_found(episode.points[[neutral, peak]]).all():
+    if neutral is None or peak is None or neutral == peak:
+        return None
+    if not is_found(episode.points[[neutral, peak]]).all():
         return None
     shapes = aligned(episode.points)
     distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
@@ -69,6 +67,8 @@ def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
     farthest = int(at_rest[np.abs(at_rest - neutral).argmax()])
     if farthest == neutral:
         farthest += 1 if peak > neutral else -1
+    if farthest == peak:
+        return None
     return _sample(episode, sample_id, NEUTRAL, neutral, span[0], span[-1], farthest, "neutral-cut")
 
 
@@ -89,12 +89,7 @@ def _sample(
     reference: Reference
     if len(points) == 1:
         reference, neutral, at_rest = "none", None, points[0]
-    elif (
-        neutral is not None
-        and neutral != peak
-        and usable[neutral]
-        and (episode.has_neutral or label != NEUTRAL)
-    ):
+    elif neutral is not None and neutral != peak and usable[neutral]:
         reference, at_rest = "neutral", points[neutral]
         usable[neutral] = False
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -64,19 +65,34 @@ def _validation_groups(
     chosen = np.zeros(len(has_class), bool)
     wanted = max(1, round(VALIDATION_SHARE * len(training)))
     candidates = rng.permutation(training)
-    groups_left = has_class[training].sum(0)
-    missing = groups_left > 1
-    while missing.any() and wanted:
-        spare = ~chosen[candidates] & ~(has_class[candidates] & (groups_left == 1)).any(1)
-        gain = spare * (has_class[candidates] & missing).sum(1)
-        if not gain.any():
-            break
-        group = candidates[gain.argmax()]
-        chosen[group], wanted = True, wanted - 1
-        groups_left -= has_class[group]
-        missing &= ~has_class[group]
+    chosen[candidates[_covering(has_class[candidates], wanted)]] = True
+    groups_left = has_class[training].sum(0) - has_class[chosen].sum(0)
+    wanted -= int(chosen.sum())
     for group in candidates:
         if wanted and not chosen[group] and (groups_left[has_class[group]] > 1).all():
             chosen[group], wanted = True, wanted - 1
             groups_left -= has_class[group]
     return chosen
+
+
+def _covering(has_class: NDArray[np.bool_], at_most: int) -> Indices:
+    """The fewest groups that show the most classes, leaving a group of each class to train on.
+
+    Solved exactly, since taking the richest group first can miss a class that another choice has.
+    """
+    kinds, first = np.unique(has_class, axis=0, return_index=True)
+    n_kinds, n_classes = kinds.shape
+    # The unknowns are a 0 or 1 for taking each kind of group, then for showing each class.
+    taken = np.r_[np.ones(n_kinds), np.zeros(n_classes)]
+    spare = np.maximum(has_class.sum(0) - 1, 0)
+    solution = milp(
+        taken - (at_most + 1) * (1 - taken),
+        integrality=1,
+        bounds=Bounds(0, 1),
+        constraints=[
+            LinearConstraint(taken, ub=at_most),
+            LinearConstraint(np.c_[kinds.T, -np.eye(n_classes)], lb=0),
+            LinearConstraint(np.c_[kinds.T, np.zeros((n_classes, n_classes))], ub=spare),
+        ],
+    )
+    return first[solution.x[:n_kinds] > 0.5]

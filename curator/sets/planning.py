@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from curator.datasets.guessing import guess_pattern
-from curator.marks.corrections import merged_subjects
+from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
 from curator.sets.balancing import balanced_rows
-from curator.sets.folds import deal_splits, inseparable_groups
+from curator.sets.folds import deal_splits
+from curator.sets.people import one_person, people_of, refuse_one_subject, refuse_without_subjects
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe
 from curator.sets.samples import Sample
 from curator.sets.selection import Selection, select_samples
@@ -19,6 +19,7 @@ from curator.sets.selection import Selection, select_samples
 WAYS_OUT = {
     "the clip is not tracked": "run `curator track`",
     "no peak frame is marked": "mark them, or accept suggestions with --accept-suggestions",
+    "there is no label": "label them on the Annotate page, or index with a pattern that has {label}",
 }
 
 
@@ -44,18 +45,18 @@ class Plan:
 
 
 def plan_set(project: Project, recipe: Recipe) -> Plan:
+    for dataset in recipe.datasets:
+        project.existing("dataset", dataset)
+    refuse_one_subject(project, recipe.datasets)
+    _refuse_untracked(project, recipe.datasets)
     selection = select_samples(project, recipe)
     samples = selection.samples
     labels = in_label_order(sample.label for sample in samples)
     if not samples:
         raise CuratorError(f"No clip of {', '.join(recipe.datasets)} gives a sample.{_why(selection)}")
     if not recipe.no_subjects:
-        _refuse_without_subjects(project, samples)
-    groups = inseparable_groups(
-        [sample.subject for sample in samples],
-        [sample.footage.content_hash for sample in samples],
-        merged_subjects(project),
-    )
+        refuse_without_subjects(project, samples)
+    groups = people_of(project, samples)
     n_folds = _fold_count(recipe, int(groups.max()) + 1, selection)
     if absent := [label for label in recipe.labels if label not in labels]:
         raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
@@ -65,7 +66,7 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     classes = np.array([labels.index(sample.label) for sample in samples])
     sample_ids = np.array([sample.sample_id for sample in samples], object)
     rng = np.random.default_rng(recipe.seed)
-    tables, notes = [], []
+    tables, notes = [], _dataset_notes(samples, labels)
     for split, parts in enumerate(deal_splits(groups, classes, n_folds, rng)):
         if unseen := [labels[label] for label in sorted(set(classes) - set(classes[parts["train"]]))]:
             notes.append(
@@ -89,24 +90,29 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     return Plan(recipe, samples, pd.concat(tables, ignore_index=True), summary)
 
 
-def _refuse_without_subjects(project: Project, samples: list[Sample]) -> None:
-    for dataset in sorted({sample.dataset for sample in samples if sample.subject is None}):
-        files = [file for sample in samples if sample.dataset == dataset for file in sample.footage.files]
-        pattern = guess_pattern(files).replace("{clip}", "{subject}")
-        raise CuratorError(
-            f"Clips of {dataset} name no subject, so people cannot be kept apart. If the file names tell who is "
-            f'who, index again with a pattern such as --pattern "{pattern}". If they do not, --no-subjects '
-            "makes a set whose folds may share people."
-        )
+def _refuse_untracked(project: Project, datasets: list[str]) -> None:
+    sql = "SELECT dataset FROM clips WHERE dataset IN ? GROUP BY dataset HAVING count(n_found) = 0 ORDER BY dataset"
+    for row in query_rows(project, sql, [datasets]):
+        raise CuratorError(f"The dataset {row['dataset']} is not tracked. Run `curator track` first.")
+
+
+def _dataset_notes(samples: list[Sample], labels: list[str]) -> list[str]:
+    """Datasets differ in camera and light, so a label that one of them lacks is partly told by those."""
+    present = {(sample.dataset, sample.label) for sample in samples}
+    gaps = [
+        f"{dataset} has no {' or '.join(lacking)}"
+        for dataset in sorted({dataset for dataset, _ in present})
+        if (lacking := [label for label in labels if (dataset, label) not in present])
+    ]
+    advice = (
+        "so a picture's dataset hints at its label. Choose labels that all the datasets have to avoid that."
+    )
+    return [f"The dataset {' and '.join(gaps)}, {advice}"] if gaps else []
 
 
 def _fold_count(recipe: Recipe, people: int, selection: Selection) -> int:
     if people < 2:
-        who = selection.samples[0].subject or "one clip"
-        raise CuratorError(
-            f"Every sample comes from one person ({who}), so nobody is left to test on: a set keeps people "
-            f"apart, and needs at least two.{_why(selection)}"
-        )
+        raise CuratorError(one_person(selection.samples[0].subject or "one clip") + _why(selection))
     if recipe.folds is None:
         return min(DEFAULT_FOLDS, people)
     if recipe.folds == "loso":

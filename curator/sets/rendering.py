@@ -7,39 +7,54 @@ import numpy as np
 
 from curator.faces.geometry import MIRRORED, Affine, Points, aligned, transformed
 from curator.media.frames import read_frames
-from curator.media.pictures import Picture, resized
+from curator.media.pictures import Picture, UnreadableMedia, resized
 from curator.sets.samples import Sample
 from curator.sets.variants import Variant
-from fer_models.inputs import Faces, Window
+from fer_models.inputs import Faces, Floats, Window
 
 
 def render(sample: Sample, variants: Sequence[Variant], window: Window) -> Faces:
     """A row for each variant. The raw frames are read once for all of them."""
     numbers = window_frames(sample, window)
-    distinct = sorted(set(numbers))
-    pictures = dict(
-        zip(distinct, read_frames(sample.footage, sample.view, distinct, grey=window.grey), strict=True)
-    )
+    pictures = _read(sample, sorted(set(numbers)), window.grey)
     points = sample.points[np.array(numbers) - sample.first_frame]
     crop, size = _framing(sample, window)
 
-    images, shapes, references = [], [], []
+    images, in_pixels = [], []
     for variant in variants:
         to_output = _composed(variant, crop, size)
         images.append([_relit(_warped(pictures[number], to_output, size), variant) for number in numbers])
-        shapes.append(_mirrored_if(variant.flip, transformed(points, to_output)))
-        reference = sample.reference_points * (-1 if variant.flip else 1, 1)
-        references.append(aligned(_mirrored_if(variant.flip, reference)))
-    in_pixels = np.array(shapes, np.float32)
+        in_pixels.append(_renumbered_if(variant.flip, transformed(points, to_output)))
     return Faces(
-        np.array(images), in_pixels, aligned(in_pixels).astype(np.float32), np.array(references, np.float32)
+        np.array(images),
+        np.array(in_pixels, np.float32),
+        _shapes(points, variants),
+        _shapes(sample.reference_points, variants),
     )
 
 
 def window_frames(sample: Sample, window: Window) -> list[int]:
-    """Frames around the peak. Past the span's edge, the edge frame repeats."""
-    around = sample.peak_frame + np.arange(window.frames) - window.frames // 2
-    return np.clip(around, sample.first_frame, sample.last_frame).tolist()
+    """Frames around the peak, moved to fit in the span. If the span is too short, its last frame repeats.
+
+    Repeating at whichever edge is near would tell a clip's last frame, a peak, from its first, a neutral.
+    """
+    start = min(sample.peak_frame - window.frames // 2, sample.last_frame - window.frames + 1)
+    return np.minimum(max(start, sample.first_frame) + np.arange(window.frames), sample.last_frame).tolist()
+
+
+def _read(sample: Sample, numbers: list[int], grey: bool) -> dict[int, Picture]:
+    try:
+        return dict(zip(numbers, read_frames(sample.footage, sample.view, numbers, grey=grey), strict=True))
+    except UnreadableMedia as error:
+        raise UnreadableMedia(
+            f"{error} A set needs the very files that it was made from: if they are gone, make a new set."
+        ) from error
+
+
+def _shapes(points: Points, variants: Sequence[Variant]) -> Floats:
+    """Aligning undoes all of a variant but its flip. The output's points will not do: they may be stretched."""
+    shapes = {flip: aligned(_renumbered_if(flip, points * (-1 if flip else 1, 1))) for flip in (False, True)}
+    return np.array([shapes[variant.flip] for variant in variants], np.float32)
 
 
 def _framing(sample: Sample, window: Window) -> tuple[Affine, tuple[int, int]]:
@@ -74,6 +89,6 @@ def _relit(picture: Picture, variant: Variant) -> Picture:
     return np.asarray(cv2.LUT(picture, levels.round().clip(0, 255).astype(np.uint8)), np.uint8)
 
 
-def _mirrored_if(flipped: bool, points: Points) -> Points:
+def _renumbered_if(flipped: bool, points: Points) -> Points:
     """After a flip, what was the left eye is the right one."""
     return points[..., MIRRORED, :] if flipped else points

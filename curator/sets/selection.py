@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -23,7 +23,8 @@ SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutr
        c.kind, c.files, c.content_hash, c.times, c.checksums, o.* EXCLUDE (clip_id),
        t.rotation, t.side, t.width, t.height, t.suggestions, t.points,
        clip_id IN (SELECT clip_id FROM exclusions) AS excluded,
-       clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft
+       clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft,
+       count(*) OVER (PARTITION BY clip_id) AS n_episodes
 FROM stored_clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
 WHERE c.dataset IN ? ORDER BY clip_id, o.peak_frame, o.episode_id
 """
@@ -40,6 +41,7 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
     selection = Selection()
     roots = {name: project.dataset(name).root for name in recipe.datasets}
     episodes_of: Counter[str] = Counter()
+    gave_neutral: set[str] = set()
     for row, points in _episode_rows(project, recipe):
         episodes_of[row["clip_id"]] += 1
         number = episodes_of[row["clip_id"]]
@@ -48,19 +50,25 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
             frames_source, key_frames = _frames(row, recipe)
             episode = TrackedEpisode(
                 **{name: row[name] for name in ("dataset", "clip_id", "subject", "label", "label_source")},
-                **{name: row[name] for name in ("has_neutral", "width", "height")},
+                width=row["width"],
+                height=row["height"],
                 frames_source=frames_source,
                 key_frames=key_frames,
                 points=points_from_arrow(points.values),
                 view=View(row["rotation"], row["side"]),
                 footage=footage_from_row(row, roots[row["dataset"]]),
             )
-            wants_neutral = NEUTRAL in recipe.labels and number == 1 and episode.label != NEUTRAL
-            if wants_neutral and (cut := neutral_sample(episode, f"{episode.clip_id}#neutral")):
+            wants_neutral = NEUTRAL in recipe.labels and episode.label != NEUTRAL
+            if (
+                wants_neutral
+                and episode.clip_id not in gave_neutral
+                and (cut := neutral_sample(episode, f"{episode.clip_id}#neutral"))
+            ):
                 selection.samples.append(cut)
+                gave_neutral.add(episode.clip_id)
             if recipe.labels and episode.label not in recipe.labels:
                 raise LeftOut("the label was not asked for")
-            if key_frames.peak_frame is None and episode.label != NEUTRAL and row["has_draft"]:
+            if key_frames.peak_frame is None and row["has_draft"]:
                 raise LeftOut("the marks were not confirmed with Enter")
             selection.samples.append(peak_sample(episode, f"{episode.clip_id}#{number}"))
         except LeftOut as reason:
@@ -87,9 +95,26 @@ def _refuse_unsettled(row: dict[str, Any]) -> None:
 
 
 def _frames(row: dict[str, Any], recipe: Recipe) -> tuple[str, KeyFrames]:
-    if row["label"] == NEUTRAL and len(row["times"]) > 1:
-        return "middle", KeyFrames()
-    source, frames = row["frames_source"], row
-    if row["peak_frame"] is None and recipe.accept_suggestions and row["suggestions"]:
-        source, frames = "suggestion", max(row["suggestions"], key=lambda episode: episode["confidence"])
-    return source, KeyFrames(*(frames[column] for column in FRAME_COLUMNS))
+    """The frames to cut a sample from, and where they came from."""
+    n_frames, decided = len(row["times"]), KeyFrames(*(row[column] for column in FRAME_COLUMNS))
+    if n_frames == 1:
+        return row["frames_source"] or "dataset", KeyFrames(peak_frame=0)
+    # In a clip of several episodes, the middle frame may belong to another.
+    if row["label"] == NEUTRAL and row["n_episodes"] == 1:
+        middle = n_frames // 2
+        return "middle", KeyFrames(0 if row["has_neutral"] else None, onset_frame=middle, peak_frame=middle)
+    if decided.peak_frame is None and recipe.accept_suggestions and (suggested := _suggested(row, decided)):
+        return "suggestion", suggested
+    return row["frames_source"], decided
+
+
+def _suggested(row: dict[str, Any], decided: KeyFrames) -> KeyFrames | None:
+    """The surest suggestion that peaks inside the episode. It fills only the frames that nobody marked."""
+    marked = {column: frame for column, frame in vars(decided).items() if frame is not None}
+    first, last = marked.get("onset_frame", 0), marked.get("offset_frame", len(row["times"]))
+    inside = [episode for episode in row["suggestions"] or [] if first <= episode["peak_frame"] <= last]
+    is_placed = row["n_episodes"] == 1 or {"onset_frame", "offset_frame"} <= set(marked)
+    if not inside or not is_placed:
+        return None
+    surest = max(inside, key=lambda episode: episode["confidence"])
+    return replace(KeyFrames(*(surest[column] for column in FRAME_COLUMNS)), **marked)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tomllib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import tomli_w
 
-from curator.project.database import query
+from curator.project.database import query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_parquet, write_text, written_whole
 from curator.project.folder import Project
@@ -40,7 +40,20 @@ class SampleSet:
 
     def samples(self) -> list[Sample]:
         roots = {name: self.project.dataset(name).root for name in self.recipe.datasets}
-        return list(samples_from_arrow(read_parquet(self.folder / "samples.parquet"), roots))
+        samples = samples_from_arrow(read_parquet(self.folder / "samples.parquet"), roots)
+        # A file that was renamed, and indexed again, is found by its content.
+        sql = "SELECT dataset, content_hash, files FROM stored_clips WHERE dataset IN ?"
+        rows = query_rows(self.project, sql, [self.recipe.datasets])
+        now = {(row["dataset"], row["content_hash"]): row["files"] for row in rows}
+        return [
+            replace(
+                s,
+                footage=replace(
+                    s.footage, files=now.get((s.dataset, s.footage.content_hash), s.footage.files)
+                ),
+            )
+            for s in samples
+        ]
 
     def splits(self) -> pd.DataFrame:
         return read_parquet(self.folder / "splits.parquet").to_pandas()

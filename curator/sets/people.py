@@ -1,0 +1,71 @@
+"""Who is who in a set, and the refusals where people cannot be kept apart."""
+
+import shlex
+from collections.abc import Sequence
+from itertools import pairwise
+
+from curator.datasets.guessing import guess_pattern
+from curator.datasets.indexing import preview_dataset
+from curator.marks.corrections import merged_subjects
+from curator.project.database import query, query_rows
+from curator.project.errors import CuratorError
+from curator.project.folder import Project
+from curator.sets.folds import Indices, inseparable_groups
+from curator.sets.samples import Sample
+
+EXAMPLE_PATTERN = "{label}/{subject}_*.jpg"
+
+_SHARING_A_FACE = """
+SELECT list(DISTINCT dataset || '/' || subject) AS subjects FROM clips
+WHERE subject IS NOT NULL AND n_found > 0 AND NOT excluded GROUP BY content_hash HAVING len(subjects) > 1
+"""
+
+
+def people_of(project: Project, samples: Sequence[Sample]) -> Indices:
+    """A number for each sample's person."""
+    # A file that two subjects share shows them to be one person, even if it gives no sample itself.
+    sharing = [pair for row in query_rows(project, _SHARING_A_FACE) for pair in pairwise(row["subjects"])]
+    return inseparable_groups(
+        [sample.subject for sample in samples],
+        [sample.footage.content_hash for sample in samples],
+        [*merged_subjects(project), *sharing],
+    )
+
+
+def refuse_one_subject(project: Project, datasets: Sequence[str]) -> None:
+    """From the index alone, so that nobody tracks and marks clips that can never make a set."""
+    sql = "SELECT DISTINCT dataset || '/' || subject AS subject FROM stored_clips WHERE dataset IN ? LIMIT 2"
+    subjects = query(project, sql, [datasets])["subject"].to_pylist()
+    if len(subjects) == 1 and subjects[0]:
+        raise CuratorError(one_person(subjects[0]))
+
+
+def one_person(who: str) -> str:
+    return (
+        f"Every sample comes from one person ({who}), so nobody is left to test on: a set keeps people "
+        "apart, and needs at least two. Add a dataset with other people."
+    )
+
+
+def refuse_without_subjects(project: Project, samples: Sequence[Sample]) -> None:
+    for dataset in sorted({sample.dataset for sample in samples if sample.subject is None}):
+        root = project.dataset(dataset).root
+        if pattern := _pattern_with_subjects(project, dataset):
+            way = f'try: curator index {shlex.quote(str(root))} --name {dataset} --pattern "{pattern}"'
+        else:
+            way = f'index again with a pattern that has {{subject}}, in the manner of --pattern "{EXAMPLE_PATTERN}"'
+        raise CuratorError(
+            f"Clips of {dataset} name no subject, so people cannot be kept apart. --no-subjects makes a set "
+            f"whose folds may share people. If the file names tell who is who, {way}"
+        )
+
+
+def _pattern_with_subjects(project: Project, dataset: str) -> str | None:
+    """Not one that makes every clip a person of its own: that would only hide the leak."""
+    files = query(project, "SELECT unnest(files) AS file FROM stored_clips WHERE dataset = ?", [dataset])
+    pattern = guess_pattern(sorted(files["file"].to_pylist()))
+    try:
+        clips = preview_dataset(project, project.dataset(dataset).root, pattern).clips
+    except CuratorError:
+        return None
+    return pattern if 1 < len({clip.subject for clip in clips}) < len(clips) else None
