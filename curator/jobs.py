@@ -73,18 +73,23 @@ def start_job(project: Project, step: str, **arguments: Any) -> Job:
 
 def list_jobs(project: Project, step: str | None = None) -> list[Job]:
     """Newest first."""
-    jobs = map(_job, sorted(project.folder.glob("jobs/[!.]*"), reverse=True))
+    jobs = []
+    for folder in sorted(project.folder.glob("jobs/[!.]*"), reverse=True):
+        with suppress(FileNotFoundError, NotADirectoryError):  # An old job may be cleared away just now.
+            jobs.append(_job(folder))
     return [job for job in jobs if step in (None, job.request.step)]
 
 
 def cancel_job(job: Job) -> None:
     """Every step writes whole files only, so it is safe to stop at any moment."""
-    if process := read_status(job.folder).process():
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-            for stubborn in psutil.wait_procs([process], PATIENCE_S)[1]:
-                stubborn.kill()
-                psutil.wait_procs([stubborn], PATIENCE_S)
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        if process := (status := read_status(job.folder)).process():
+            with suppress(psutil.NoSuchProcess):
+                stop(process)
+            # psutil's own wait takes a process that nobody has reaped for a live one.
+            deadline = time.monotonic() + PATIENCE_S
+            while status.process() and time.monotonic() < deadline:
+                time.sleep(0.02)
     if (status := read_status(job.folder)).state == "interrupted":
         write_status(job.folder, status.model_copy(update={"state": "cancelled"}))
 

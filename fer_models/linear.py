@@ -51,7 +51,7 @@ class Linear:
             scores = loss_and_accuracy(self.probabilities(features), train.classes)
             on_epoch(Epoch(step, len(LOOSENESS), *scores, val_loss, val_accuracy))
             if val_loss is None or val_loss < best_loss:
-                best_loss, best = val_loss or np.inf, self._weights
+                best_loss, best = np.inf if val_loss is None else val_loss, self._weights
         self._weights = best
 
     def probabilities(self, features: Features) -> Floats:

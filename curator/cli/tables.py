@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from curator.cli.console import AsJson, print_json, print_table, project_of, say
+from curator.project.errors import CuratorError
 
 commands = typer.Typer()
 
@@ -35,6 +36,12 @@ def remove(
 
     project = project_of(context)
     removal.refuse_if_needed(project, entry, name)
-    if yes or typer.confirm(f"Remove the {entry} {name}? Marks and raw files are kept.", err=True):
+    try:
+        agreed = yes or typer.confirm(f"Remove the {entry} {name}? Marks and raw files are kept.", err=True)
+    except typer.Abort:
+        raise CuratorError(
+            "\nNo answer came, so nothing was removed. Add --yes to skip the question."
+        ) from None
+    if agreed:
         removal.remove(project, entry, name)
-        say(f"Removed the {entry} {name}.")
+    say(f"Removed the {entry} {name}." if agreed else "Nothing was removed.")

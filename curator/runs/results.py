@@ -45,9 +45,11 @@ class Results:
 
 def run_results(project: Project, name: str) -> Results:
     run = open_run(project, name)
-    if (state := run.status().state) != "done":
+    if (status := run.status()).state != "done":
+        way_out = "Wait for it." if status.state == "running" else "Train again under its name to resume it."
+        cause = f" ({status.error})" if status.error else ""
         raise CuratorError(
-            f"The run {name} has no results: it is {state}. A run is scored once all folds are done."
+            f"The run {name} has no results yet: its state is {status.state}{cause}. {way_out}"
         )
     summary = open_set(project, run.config.set_name).summary
     tested = query(

@@ -76,7 +76,8 @@ def begin_run(project: Project, name: str, config: RunConfig) -> Run:
             write_status(partial, new_status(os.getpid()))
     run = open_run(project, name)
     if run.config != config or run.status().state == "done":
-        raise CuratorError(f"The run {name} exists. Choose another name, or remove it first.")
+        how = "is finished" if run.config == config else f"has other settings (see {folder / 'config.json'})"
+        raise CuratorError(f"The run {name} exists and {how}. Choose another name, or remove it first.")
     return run
 
 

@@ -1,0 +1,128 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import safetensors
+import safetensors.numpy
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from curator.marks.accounts import Account, Episode
+from curator.marks.saving import save_account
+from curator.project.database import query
+from curator.project.errors import CuratorError
+from curator.project.files import read_parquet, write_parquet
+from curator.runs.removal import remove
+from curator.runs.results import accuracy, confusion_matrix, macro_f1, run_results
+from curator.runs.store import open_run
+from curator.runs.training import train_run
+from curator.sets.recipes import Recipe
+from curator.sets.store import create_set
+
+LABELS = list("abcd")
+
+
+@pytest.fixture
+def made(tracked):
+    return create_set(tracked, "s", Recipe(datasets=["jaffe"], labels=["happiness", "surprise"]))
+
+
+def weights(run, split):
+    return safetensors.numpy.load_file(run.folder / f"weights/{split}.safetensors")
+
+
+@given(st.lists(st.tuples(st.sampled_from(LABELS), st.sampled_from(LABELS)), min_size=1))
+def test_the_metrics_equal_scikit_learns(pairs):
+    true, predicted = zip(*pairs, strict=True)
+    confusion = confusion_matrix(pd.DataFrame({"label": true, "predicted": predicted}), LABELS)
+    assert np.array_equal(confusion, metrics.confusion_matrix(true, predicted, labels=LABELS))
+    assert accuracy(confusion) == pytest.approx(metrics.accuracy_score(true, predicted))
+    assert macro_f1(confusion) == pytest.approx(metrics.f1_score(true, predicted, average="macro"))
+
+
+def test_a_run_tests_every_sample_once_and_its_weights_say_what_they_are(made):
+    run = train_run(made.project, "s")
+    results, tested = run_results(made.project, run.name), query(made.project, "FROM predictions").to_pandas()
+    assert sorted(tested["sample_id"]) == sorted(sample.sample_id for sample in made.samples())
+    assert results.accuracy == (tested["label"] == tested["predicted"]).mean() > 0.85
+    assert [(fold.split, fold.people) for fold in results.folds] == [(split, 1) for split in range(4)]
+    assert results.accuracy_without_neutral is None and set(run.history()["split"]) == {0, 1, 2, 3}
+    with safetensors.safe_open(run.folder / "weights/0.safetensors", "numpy") as file:
+        assert json.loads(file.metadata()["labels"]) == ["happiness", "surprise"]
+
+
+def test_with_neutral_cut_from_clips_the_score_is_also_given_without_it(tracked):
+    recipe = Recipe(datasets=["mmi"], labels=["neutral", "happiness"], accept_suggestions=True, folds=2)
+    create_set(tracked, "s", recipe)
+    results = run_results(tracked, train_run(tracked, "s").name)
+    assert results.accuracy_without_neutral == results.confusion[1][1] / sum(results.confusion[1])
+
+
+def test_changing_a_splits_test_people_changes_none_of_its_weights(made):
+    before = train_run(made.project, "s")
+    tested = set(made.splits().query("split == 0 and part == 'test'")["sample_id"])
+    table = read_parquet(made.folder / "samples.parquet")
+    rows = table.to_pylist()
+    for row in rows:
+        if row["sample_id"] in tested:
+            row |= {"label": "happiness", "crop": [value / 2 for value in row["crop"]]}
+            row["points"] = [row["points"][0][::-1]]
+    write_parquet(made.folder / "samples.parquet", pa.Table.from_pylist(rows, table.schema))
+    after = train_run(made.project, "s")
+    np.testing.assert_equal(weights(before, 0), weights(after, 0))
+    assert not np.array_equal(weights(before, 1)["slopes"], weights(after, 1)["slopes"])
+
+
+def test_a_stopped_run_resumes_without_repeating_a_fold(made):
+    def stop_in_the_third_fold(stage, done, total):
+        if stage == "Training" and done > total / 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_run(made.project, "s", name="r", progress=stop_in_the_third_fold)
+    with pytest.raises(CuratorError, match=r"cancelled.*resume"):
+        run_results(made.project, "r")
+    with pytest.raises(CuratorError, match="other settings"):
+        train_run(made.project, "s", name="r", seed=1)
+
+    reports = []
+    train_run(made.project, "s", name="r", progress=lambda *report: reports.append(report))
+    assert all(done > total / 2 for stage, done, total in reports if stage == "Training")
+    whole = train_run(made.project, "s")
+    np.testing.assert_equal(weights(open_run(made.project, "r"), 3), weights(whole, 3))
+    assert run_results(made.project, "r").folds == run_results(made.project, whole.name).folds
+    with pytest.raises(CuratorError, match="is finished"):
+        train_run(made.project, "s", name="r")
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"model": "vit"}, "The models are linear"),
+        ({"options": {"epochs": "3"}}, "Its options: none"),
+        ({"model": "jaffe-cnn", "options": {"epochs": "0"}}, "Its options: epochs, crop"),
+        ({"name": "../r"}, "cannot name a run"),
+    ],
+)
+def test_a_bad_choice_is_refused_before_a_run_is_made(made, choices, message):
+    with pytest.raises(CuratorError, match=message):
+        train_run(made.project, "s", **choices)
+    assert made.project.names("run") == []
+
+
+def test_removal_goes_from_run_to_set_to_dataset_and_keeps_marks_and_raw_files(made, drawn):
+    project, raw = made.project, sorted(drawn.glob("jaffe/*"))
+    account = Account(episodes=[Episode(episode_id="1", label="fear")])
+    save_account(project, made.samples()[0].clip_id, "ann", account)
+    train_run(project, "s", name="r")
+    for entry, name, user in (("dataset", "jaffe", "set s"), ("set", "s", "run r")):
+        with pytest.raises(CuratorError, match=f"needed by {user}"):
+            remove(project, entry, name)
+    for entry, name in (("run", "r"), ("set", "s"), ("dataset", "jaffe")):
+        remove(project, entry, name)
+        assert name not in project.names(entry) and not project.path(entry, name).exists()
+    assert query(project, "FROM events WHERE kind = 'mark'").num_rows == 1
+    assert sorted(drawn.glob("jaffe/*")) == raw
