@@ -3,10 +3,11 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
-from curator.media.images import read_image
-from curator.media.pictures import Picture, UnreadableMedia, turn_clockwise
+from curator.media.images import image_size, read_image
+from curator.media.pictures import Picture, UnreadableMedia, resized, turn_clockwise
 from curator.media.probe import content_hash, file_hash
 from curator.media.video import read_video
 from curator.project.records import Footage, View
@@ -18,6 +19,8 @@ def read_frames(
     """The upright frames with these ascending numbers, or all of them."""
     _refuse_if_changed(footage)
     numbers = range(footage.n_frames) if numbers is None else numbers
+    if any(before > after for before, after in pairwise([0, *numbers, footage.n_frames - 1])):
+        raise ValueError(f"Frame numbers must ascend, from 0 to {footage.n_frames - 1}.")
     if footage.kind == "video":
         with _naming(footage.root / footage.files[0]) as path:
             for picture in read_video(path, numbers, footage.times, footage.checksums, grey=grey):
@@ -25,7 +28,13 @@ def read_frames(
     else:
         for number in numbers:
             with _naming(footage.root / footage.files[number]) as path:
-                yield turn_clockwise(read_image(path, grey=grey), view.rotation)
+                picture = read_image(path, grey=grey)
+            if number:
+                # Landmarks and crops take a clip to have one size, and files of a sequence can differ.
+                picture = resized(
+                    picture, *_remembered_size(footage.root / footage.files[0], footage.content_hash)
+                )
+            yield turn_clockwise(picture, view.rotation)
 
 
 def read_frame(footage: Footage, view: View, number: int, *, grey: bool = False) -> Picture:
@@ -54,6 +63,12 @@ def _refuse_if_changed(footage: Footage) -> None:
 @lru_cache(maxsize=65_536)
 def _remembered_hash(path: Path, *stamp: int) -> str:
     return file_hash(path)
+
+
+@lru_cache(maxsize=65_536)
+def _remembered_size(path: Path, clip_hash: str) -> tuple[int, int]:
+    with _naming(path):
+        return image_size(path)
 
 
 @contextmanager

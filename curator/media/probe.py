@@ -10,6 +10,8 @@ from curator.media.pictures import UnreadableMedia
 from curator.media.video import scan_video
 from curator.project.records import Kind
 
+LFS_POINTER = b"version https://git-lfs"
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -19,6 +21,8 @@ class Probe:
     height: int
     times: list[float] = field(default_factory=list)
     checksums: list[int] = field(default_factory=list)
+    stated_frames: int = 0
+    """What a video's header claims; 0 if it does not say."""
 
 
 def probe_file(path: Path) -> Probe:
@@ -28,8 +32,10 @@ def probe_file(path: Path) -> Probe:
     try:
         return Probe("images", digest, *image_size(path))
     except NotAnImage:
-        scan = scan_video(path)
-        return Probe("video", digest, scan.width, scan.height, scan.times, scan.checksums)
+        with path.open("rb") as file:
+            if file.read(len(LFS_POINTER)) == LFS_POINTER:
+                raise UnreadableMedia("it is a Git LFS pointer. Fetch the file with `git lfs pull`") from None
+        return Probe("video", digest, **vars(scan_video(path)))
 
 
 def file_hash(path: Path) -> str:

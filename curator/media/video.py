@@ -1,5 +1,6 @@
 """Video, through PyAV. Frame N is the Nth frame that decodes from the start."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,9 +9,10 @@ from itertools import dropwhile
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from curator.media.pictures import (
     Picture,
@@ -23,7 +25,9 @@ from curator.media.pictures import (
 MAX_FRAMES = 2_000_000
 FALLBACK_RATE = 25
 WORTH_A_SEEK = 120
-SEEK_LEADS_S = (0.0, 2.0)
+SEEK_LEADS_S = (0.0, 2.0, 12.0)
+"""Some containers land past the key frame that a frame needs, so a seek is tried again from earlier."""
+PLANAR_YUV = {"yuv411p", "yuv420p", "yuv422p", "yuv444p"}
 
 # FFmpeg would show a text file as a video, and follow a playlist to other files.
 NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "hls", "dash", "concat"}
@@ -35,6 +39,7 @@ class VideoScan:
     height: int
     times: list[float]
     checksums: list[int]
+    stated_frames: int
 
 
 def scan_video(path: Path) -> VideoScan:
@@ -42,6 +47,7 @@ def scan_video(path: Path) -> VideoScan:
     times: list[float] = []
     checksums: list[int] = []
     with _opened(path) as container:
+        stated_frames = min(_stream(container).frames, MAX_FRAMES)
         step = 1 / float(_stream(container).guessed_rate or FALLBACK_RATE)
         for frame in _decoded(container):
             stamp = _seconds(frame)
@@ -58,7 +64,7 @@ def scan_video(path: Path) -> VideoScan:
                 raise UnreadableMedia(f"it is past the limit of {MAX_FRAMES:,} frames")
     if not times:
         raise UnreadableMedia("no frame of it can be decoded")
-    return VideoScan(width, height, times, checksums)
+    return VideoScan(width, height, times, checksums, stated_frames)
 
 
 def read_video(
@@ -71,11 +77,10 @@ def read_video(
     """
     done = 0
     for may_seek in (True, False):
-        with _opened(path) as container, closing(_Cursor(container, times, may_seek)) as cursor:
+        with _opened(path) as container, closing(_Cursor(container, times, checksums, may_seek)) as cursor:
             upright = _Upright(container, cursor.frame, grey=grey)
             for number in numbers[done:]:
-                frame = cursor.go_to(number)
-                if frame is None or (cursor.has_sought and _checksum(frame) != checksums[number]):
+                if (frame := cursor.go_to(number)) is None:
                     break
                 yield upright.picture(frame)
                 done += 1
@@ -87,15 +92,17 @@ def read_video(
 class _Cursor:
     """Moves forward through a video, and counts frames."""
 
-    def __init__(self, container: InputContainer, times: Sequence[float], may_seek: bool) -> None:
-        self._container, self._times = container, times
+    def __init__(
+        self, container: InputContainer, times: Sequence[float], checksums: Sequence[int], may_seek: bool
+    ) -> None:
+        self._container, self._times, self._checksums = container, times, checksums
         self._frames = _decoded(container)
         first = next(self._frames, None)
         if first is None:
             raise UnreadableMedia("no frame of it can be decoded")
         self.frame, self._number = first, 0
         self._origin = _seconds(first) if may_seek else None
-        self.has_sought = False
+        self._has_sought = False
 
     def go_to(self, number: int) -> av.VideoFrame | None:
         if self._origin is not None and number - self._number > WORTH_A_SEEK:
@@ -105,13 +112,13 @@ class _Cursor:
             if frame is None:
                 return None
             self.frame, self._number = frame, self._number + 1
-        return self.frame
+        return None if self._has_sought and _checksum(self.frame) != self._checksums[number] else self.frame
 
     def close(self) -> None:
         del self._frames
 
     def _seek(self, number: int, stamp: float) -> av.VideoFrame | None:
-        self.has_sought = True
+        self._has_sought = True
         for lead in SEEK_LEADS_S:
             try:
                 self._container.seek(int((stamp - lead) * av.time_base))
@@ -119,7 +126,11 @@ class _Cursor:
                 return None
             self._frames = _decoded(self._container)
             frame = next(dropwhile(lambda early: (_seconds(early) or 0) < stamp - 1e-4, self._frames), None)
-            if frame and abs((_seconds(frame) or 0) - stamp) < 1e-4:
+            if (
+                frame
+                and abs((_seconds(frame) or 0) - stamp) < 1e-4
+                and _checksum(frame) == self._checksums[number]
+            ):
                 self.frame, self._number = frame, number
                 return frame
         return None
@@ -132,15 +143,32 @@ class _Upright:
         self._width = round(first.width * (_stream(container).sample_aspect_ratio or 1))
         self._height = first.height
         refuse_if_too_large(self._width, self._height)
-        self._clockwise = round(-first.rotation / 90) % 4 * 90
+        self._clockwise, self._mirrored = _display_turn(first)
         self._format = "gray" if grey else "rgb24"
         self._reformatter = VideoReformatter()
 
     def picture(self, frame: av.VideoFrame) -> Picture:
-        pixels = self._reformatter.reformat(frame, format=self._format, threads=1).to_ndarray()
-        return turn_clockwise(
-            resized(np.asarray(pixels, np.uint8), self._width, self._height), self._clockwise
-        )
+        if (
+            self._format == "gray"
+            and frame.format.name in PLANAR_YUV
+            and frame.color_range != ColorRange.JPEG
+        ):
+            # Stretches 16–235 to 0–255, as FFmpeg does, in a quarter of its time.
+            luma = _first_plane(frame)
+            pixels = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+        else:
+            pixels = self._reformatter.reformat(frame, format=self._format, threads=1).to_ndarray()
+        picture = resized(np.asarray(pixels, np.uint8), self._width, self._height)
+        return turn_clockwise(picture[::-1] if self._mirrored else picture, self._clockwise)
+
+
+def _display_turn(frame: av.VideoFrame) -> tuple[int, bool]:
+    """Degrees clockwise, and whether the picture is first flipped top to bottom, as by some front cameras."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return 0, False
+    (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3).tolist()
+    return round(math.degrees(math.atan2(b, a)) / 90) % 4 * 90, a * d < b * c
 
 
 @contextmanager
@@ -150,6 +178,8 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         with av.open(str(path.absolute()), "r", options=options) as container:
             if not container.streams.video or container.format.name in NOT_VIDEO:
                 raise UnreadableMedia("it holds no pictures")
+            if _stream(container).codec_context is None:
+                raise UnreadableMedia("FFmpeg has no decoder for its codec")
             # With several threads, what a damaged stream decodes to can differ from run to run.
             _stream(container).codec_context.thread_count = 1
             yield container
@@ -170,7 +200,7 @@ def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
         for packet in container.demux(stream):
             try:
                 yield from stream.decode(packet)
-            except av.InvalidDataError:
+            except av.FFmpegError:
                 continue
     except (av.InvalidDataError, av.EOFError):
         return
@@ -183,6 +213,10 @@ def _seconds(frame: av.VideoFrame) -> float | None:
 
 
 def _checksum(frame: av.VideoFrame) -> int:
+    return zlib.crc32(_first_plane(frame)[::4].tobytes())
+
+
+def _first_plane(frame: av.VideoFrame) -> Picture:
     plane = frame.planes[0]
     rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))  # type: ignore[call-overload]
-    return zlib.crc32(rows[: plane.height : 4, : plane.width].tobytes())
+    return rows[: plane.height, : plane.width]
