@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from curator.datasets.listing import IMAGE_EXTENSIONS, without_extension
+from curator.datasets.readers.pattern import MAX_WILDCARDS_IN_A_NAME
 from curator.project.labels import LABELS, canonical_label
 
 FILES_LOOKED_AT = 5_000
@@ -23,11 +24,11 @@ def guess_pattern(files: Sequence[str]) -> str:
     (separators, extension), rows = max(forms.items(), key=lambda form: len(form[1]))
     if len({ext for _, ext in forms}) > 1:
         extension = ".*"
-    if len(rows) < 0.8 * sum(map(len, forms.values())):
+    columns = list(zip(*rows, strict=True))
+    words = [column[0] if len(set(column)) == 1 and "{" not in column[0] else "*" for column in columns]
+    if len(rows) < 0.8 * sum(map(len, forms.values())) or words.count("*") > MAX_WILDCARDS_IN_A_NAME - 3:
         return "*/" * "".join(separators).count("/") + "{clip}" + extension
 
-    columns = list(zip(*rows, strict=True))
-    words = [column[0] if len(set(column)) == 1 else "*" for column in columns]
     for place, column in enumerate(columns):
         if sum(canonical_label(word) in LABELS for word in column) > len(column) / 2:
             words[place] = "{label}"
@@ -48,7 +49,7 @@ def _frame_field(files: Sequence[str]) -> str | None:
     images = (file for file in files[:FILES_LOOKED_AT] if file.lower().endswith(IMAGE_EXTENSIONS))
     numbered = {(m[1], int(m[2])) for m in map(_NUMBERED.fullmatch, map(without_extension, images)) if m}
     running_on = sum((start, number - 1) in numbered for start, number in numbered)
-    if running_on < (1 - 1 / SHORTEST_SEQUENCE) * len(files[:FILES_LOOKED_AT]):
+    if running_on * SHORTEST_SEQUENCE < (SHORTEST_SEQUENCE - 1) * len(files[:FILES_LOOKED_AT]):
         return None
     prefixes = Counter(_SEPARATOR.split(start)[-1] for start, _ in numbered)
     return (next(iter(prefixes)) if len(prefixes) == 1 else "*") + "{frame}"

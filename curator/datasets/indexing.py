@@ -67,9 +67,13 @@ def index_dataset(
                 f"{file} is left out: its name does not fit {pattern or f'the {reading.layout} layout'}."
             )
             manifest.findings.append(Finding("left-out", "warning", message, file))
+        for old in sorted(set(label_map) - {clip.label for clip in reading.clips}):
+            message = f"No clip has the label {old}, so none is renamed to {label_map[old]}."
+            manifest.findings.append(Finding("unused-label", "warning", message))
         rows = [manifest.rows[clip_id] for clip_id in sorted(manifest.rows)]
         if not rows:
-            raise CuratorError(f"No clip in {root} can be read. {manifest.findings[0].message}")
+            cause = next(finding for finding in manifest.findings if finding.clip_id)
+            raise CuratorError(f"No clip in {root} can be read. {cause.message}")
 
         project.set_dataset(
             name, DatasetSettings(root=root, layout=reading.layout, pattern=pattern, labels=label_map)
@@ -112,7 +116,7 @@ def _default_name(project: Project, root: Path) -> str:
     for name, dataset in datasets.items():
         if dataset.root == root:
             return name
-    name = re.sub(r"[^\w+-]+", "-", root.name).strip("+-")[:MAX_NAME_LENGTH] or "dataset"
+    name = re.sub(r"[^\w.+-]+", "-", root.name).lstrip(".+-")[:MAX_NAME_LENGTH].rstrip(".-") or "dataset"
     if name in datasets and datasets[name].root.exists():
         raise CuratorError(
             f"The dataset {name} is the folder {datasets[name].root}. Give this folder another --name, "

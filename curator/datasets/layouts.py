@@ -1,14 +1,14 @@
 """The table of layouts, and telling which one a folder has."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from curator.datasets.guessing import guess_pattern
 from curator.datasets.listing import Listing
 from curator.datasets.named import NamedClip, Reader
 from curator.datasets.readers.ckplus import read_ckplus
 from curator.datasets.readers.fera import read_fera
-from curator.datasets.readers.folders import is_in_a_label_folder, read_folders
+from curator.datasets.readers.folders import known_folder_label, read_folders
 from curator.datasets.readers.jaffe import read_jaffe
 from curator.datasets.readers.mmi import read_mmi
 from curator.datasets.readers.pattern import read_pattern
@@ -65,7 +65,7 @@ def _recognise(listing: Listing) -> Reading:
     half = len(listing.media) / 2
     for layout in READERS:
         # Any folder could be read as a label, so that layout needs names that are known to be labels.
-        if layout != "folders" or sum(map(is_in_a_label_folder, listing.media)) >= half:
+        if layout != "folders" or sum(bool(known_folder_label(file)) for file in listing.media) >= half:
             reading = _read_as(layout, listing)
             if sum(len(clip.files) for clip in reading.clips) >= half:
                 return reading
@@ -80,5 +80,8 @@ def _read_as(layout: str, listing: Listing) -> Reading:
         if isinstance(item, Finding):
             reading.findings.append(item)
         else:
-            reading.clips.append(item)
+            # Repacks drop the label files, and sort the clips into folders instead.
+            reading.clips.append(
+                item if item.label else replace(item, label=known_folder_label(item.files[0]))
+            )
     return reading

@@ -13,6 +13,8 @@ from curator.project.records import Finding, KeyFrames
 
 SEQUENCE_RATE = 30
 """Image sequences state no rate. This is CK+'s."""
+LEAST_SHARE_DECODED = 0.9
+"""Sound videos often state a few frames more than they have."""
 
 
 @dataclass
@@ -24,7 +26,11 @@ class Manifest:
 
     def add(self, clip: NamedClip, probed: Probed) -> None:
         clip_id = f"{self.dataset}/{clip.name}"
-        if clip_id in self.rows and clip.name == without_extension(clip.files[0]):
+        label = self.label_map.get(clip.label or "", clip.label)
+        # Files that differ in extension alone, or a repack's neutral and peak frames, are not copies.
+        if (namesake := self.rows.get(clip_id)) and (
+            clip.name == without_extension(clip.files[0]) or (label and label != namesake["label"])
+        ):
             clip_id = f"{self.dataset}/{clip.files[0]}"
         if clip_id in self.rows:
             message = f"{clip.files[0]} is left out: {self.rows[clip_id]['path']} has the same name."
@@ -36,11 +42,16 @@ class Manifest:
             return
         probes = [probed.probes[file] for file in files]
         times = probes[0].times or [number / SEQUENCE_RATE for number in range(len(files))]
+        if len(times) < LEAST_SHARE_DECODED * (stated := probes[0].stated_frames):
+            message = (
+                f"{files[0]} states {stated:,} frames, and only {len(times):,} decode. It may be cut short."
+            )
+            self.findings.append(Finding("missing-frames", "warning", message, files[0], clip_id))
         self.rows[clip_id] = {
             "dataset": self.dataset,
             "clip_id": clip_id,
             "subject": clip.subject,
-            "label": self.label_map.get(clip.label or "", clip.label),
+            "label": label,
             "n_frames": len(times),
             "path": files[0],
             "width": probes[0].width,
@@ -60,7 +71,8 @@ class Manifest:
         steps = list(pairwise(clip.frame_numbers or []))
         usual_step = min((after - before for before, after in steps if after > before), default=1)
         if gaps := [f"{before} to {after}" for before, after in steps if after - before > usual_step]:
-            message = f"The file numbers jump from {', from '.join(gaps[:5])}. Frames count on without a gap."
+            jumps = ", from ".join(gaps[:5])
+            message = f"The file numbers of {clip_id} jump from {jumps}. Frames count on without a gap."
             self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
 
         for place, file in enumerate(clip.files):
@@ -85,6 +97,8 @@ class Manifest:
         # A phase that lasts to the clip's end is closed by a marker just past it.
         if all(frame is None or 0 <= frame <= n_frames for frame in vars(stated).values()):
             return KeyFrames(*(frame and min(frame, n_frames - 1) for frame in vars(stated).values()))
-        message = f"The dataset's annotation names frames outside these {n_frames}, so it is not used."
+        message = (
+            f"The dataset's annotation of {clip_id} names frames outside its {n_frames}, so it is not used."
+        )
         self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
         return KeyFrames()

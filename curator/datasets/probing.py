@@ -13,11 +13,11 @@ from curator.media.probe import Probe, probe_file
 from curator.project.executor import in_threads
 from curator.project.files import read_parquet, write_parquet
 from curator.project.progress import Progress
-from curator.project.schemas import CLIPS, TEXT
+from curator.project.schemas import CLIPS, INT, TEXT
 
 IMAGES_PER_TASK = 64
 REMEMBERED = pa.schema(
-    [("path", TEXT), ("stamp", TEXT), ("sha256", TEXT)]
+    [("path", TEXT), ("stamp", TEXT), ("sha256", TEXT), ("stated_frames", INT)]
     + [CLIPS.field(name) for name in ("kind", "width", "height", "times", "checksums")]
 )
 

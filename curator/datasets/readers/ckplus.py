@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from curator.datasets.listing import Listing, folder_of, name_of
 from curator.datasets.named import NamedClip, read_side_file, unreadable_side_file
-from curator.project.labels import LABELS, canonical_label
 from curator.project.records import Finding
 
 FRAME = re.compile(r"(S\d{3}_\d{3})_(\d{8})\.\w+", re.IGNORECASE)
@@ -29,18 +28,16 @@ def read_ckplus(listing: Listing) -> Iterator[NamedClip | Finding]:
     for file in listing.media:
         if match := FRAME.fullmatch(name_of(file)):
             sequences[match[1].upper(), folder_of(file)].append((int(match[2]), file))
-    for (name, folder), frames in sequences.items():
+    for (name, _), frames in sequences.items():
         frames.sort()
-        # Repacks keep only the last frames, in a folder named after the label.
-        folder_label = canonical_label(name_of(folder))
         yield NamedClip(
             name,
             [file for _, file in frames],
             subject=name[:4],
-            label=labels.get(name, folder_label if folder_label in LABELS else None),
+            label=labels.get(name),
             frame_numbers=[number for number, _ in frames],
             ends_at_peak=True,
-            has_neutral=frames[0][0] <= 1,
+            has_neutral=frames[0][0] <= 1,  # Repacks keep only the last frames.
         )
 
 

@@ -13,8 +13,9 @@ def read_folders(listing: Listing) -> Iterator[NamedClip]:
             yield NamedClip(without_extension(file), [file], label=label)
 
 
-def is_in_a_label_folder(file: str) -> bool:
-    return _label(file) in LABELS
+def known_folder_label(file: str) -> str | None:
+    """The name of the file's folder, if that is one of the usual labels."""
+    return label if (label := _label(file)) in LABELS else None
 
 
 def _label(file: str) -> str | None:

@@ -91,5 +91,5 @@ def _key_frames(coding: Element) -> KeyFrames | None:
         onset_frame=start if (start, ONSET) in markers else None,
         peak_frame=peak if peak_end is None else (peak + peak_end) // 2,
         peak_end_frame=peak_end,
-        offset_frame=max(returns, default=None),
+        offset_frame=max(returns) - 1 if returns else None,
     )
