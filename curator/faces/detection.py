@@ -28,6 +28,7 @@ class Box:
     y: float
     side: float
     score: float = 0.0
+    """Above 0 if the detector found it."""
 
     def distance_to(self, other: "Box") -> float:
         """Between the centres, as a share of this box's side."""
@@ -48,11 +49,16 @@ def find_faces(grey: Picture, side: Side = "both", *, thorough: bool = True) -> 
     return boxes
 
 
-def is_face(grey: Picture, box: Box) -> bool:
-    """Whether the detector agrees with this box. It looks only there, which is many times quicker."""
-    size = round(1.4 * WINDOW)
-    found = _detect(patch(grey, Box(box.x, box.y, 1.3 * box.side), size), 1.0)
-    return any(face.distance_to(Box(size / 2, size / 2, size)) < 0.2 for face in found)
+def face_near(grey: Picture, box: Box) -> Box | None:
+    """The face in or close to this box. The detector looks only there, which is many times quicker."""
+    size, around = round(1.4 * WINDOW), Box(box.x, box.y, 1.3 * box.side)
+    step = around.side / size
+    for found in _detect(patch(grey, around, size), 1.0):
+        x, y = box.x + (found.x - size / 2) * step, box.y + (found.y - size / 2) * step
+        face = Box(x, y, found.side * step, found.score)
+        if around.distance_to(face) < 0.2:
+            return face
+    return None
 
 
 def patch(grey: Picture, box: Box, size: int) -> Picture:

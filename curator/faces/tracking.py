@@ -16,7 +16,7 @@ from curator.media.pictures import UnreadableMedia
 from curator.project.clips import select_clips
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
-from curator.project.executor import core_count, in_processes
+from curator.project.executor import Processes, core_count
 from curator.project.files import write_parquet
 from curator.project.findings import save_findings
 from curator.project.folder import Project
@@ -49,7 +49,12 @@ def track_datasets(
     names = [project.existing("dataset", dataset).name] if dataset else project.names("dataset")
     if not names:
         raise CuratorError(f"{project.folder} has no dataset to track. Add one with `curator index PATH`.")
-    return [_track_dataset(project, name, workers or core_count(), progress) for name in names]
+    (todo,) = query_rows(
+        project, "SELECT count(*) AS clips FROM clip_records WHERE dataset IN ? AND n_found IS NULL", [names]
+    )
+    # A worker spends a second loading dlib's models, so the datasets share workers and none is spare.
+    with Processes(min(workers or core_count(), max(todo["clips"], 1))) as processes:
+        return [_track_dataset(project, name, processes, progress) for name in names]
 
 
 def track_one(project: Project, clip: Clip) -> None:
@@ -64,7 +69,7 @@ def track_one(project: Project, clip: Clip) -> None:
             writer.add(result)
 
 
-def _track_dataset(project: Project, dataset: str, workers: int, progress: Progress) -> Tracked:
+def _track_dataset(project: Project, dataset: str, processes: Processes, progress: Progress) -> Tracked:
     with project.working_on("dataset", dataset):
         (todo,) = query_rows(
             project,
@@ -78,7 +83,7 @@ def _track_dataset(project: Project, dataset: str, workers: int, progress: Progr
             work = partial(track_clip, landmark_model_path())
             tasks = select_clips(project, _UNTRACKED, [dataset])
             with _TrackWriter(project.path("dataset", dataset)) as writer:
-                for result in in_processes(work, tasks, min(workers, todo["clips"])):
+                for result in processes.run(work, tasks):
                     if isinstance(result, Finding):
                         findings.append(result)
                         continue

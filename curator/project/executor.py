@@ -5,13 +5,15 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
 import loky
 import psutil
+
+from curator.project.errors import CuratorError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -25,22 +27,44 @@ def core_count() -> int:
     return loky.cpu_count()
 
 
+class Processes:
+    """Workers for work that holds the GIL. They start with the first task, and serve until the block ends."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        self._workers = workers or core_count()
+        self._pool: loky.ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> "Processes":
+        if self._workers > 1:
+            # Unlike multiprocessing, loky neither forks nor runs the user's script again in each worker.
+            self._pool = loky.ProcessPoolExecutor(
+                self._workers, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
+            )
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def run(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Yields results as they finish. `work` and the tasks must pickle."""
+        if not self._pool:
+            yield from map(work, tasks)
+            return
+        try:
+            yield from _as_finished(self._pool, work, iter(tasks), self._workers)
+        except BrokenExecutor as error:
+            raise CuratorError(
+                "A worker process died, perhaps for lack of memory. Run the command again with fewer --workers."
+            ) from error
+
+
 def in_processes(
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: int | None = None
 ) -> Iterator[Result]:
-    """Yields results as they finish. For work that holds the GIL; `work` and the tasks must pickle."""
-    workers = workers or core_count()
-    if workers == 1:
-        yield from map(work, tasks)
-        return
-    # Unlike multiprocessing, loky neither forks nor runs the user's script again in each worker.
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
-    )
-    try:
-        yield from _as_finished(pool, work, iter(tasks), workers)
-    finally:
-        pool.shutdown(kill_workers=True)
+    """One batch of tasks, in workers of its own."""
+    with Processes(workers) as processes:
+        yield from processes.run(work, tasks)
 
 
 def in_threads(

@@ -15,7 +15,7 @@ import tomli_w
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from curator.project.errors import CuratorError
+from curator.project.errors import CuratorError, first_problem
 from curator.project.files import write_bytes, write_text
 
 FORMAT = 1
@@ -70,7 +70,10 @@ class Project:
                 )
             return Settings.model_validate(stored)
         except (tomllib.TOMLDecodeError, UnicodeDecodeError, ValidationError) as error:
-            raise CuratorError(f"{self._settings_file} is damaged: {error}") from error
+            cause = first_problem(error) if isinstance(error, ValidationError) else error
+            raise CuratorError(
+                f"{self._settings_file} is damaged: {cause}. Correct it, or restore it."
+            ) from error
 
     def dataset(self, name: str) -> DatasetSettings:
         self.existing("dataset", name)
