@@ -61,9 +61,12 @@ def refuse_without_subjects(project: Project, samples: Sequence[Sample]) -> None
 
 
 def _pattern_with_subjects(project: Project, dataset: str) -> str | None:
-    """Not one that makes every clip a person of its own: that would only hide the leak."""
-    files = query(project, "SELECT unnest(files) AS file FROM stored_clips WHERE dataset = ?", [dataset])
-    pattern = guess_pattern(sorted(files["file"].to_pylist()))
+    """Not one that loses the labels, nor one that makes every clip a person and so only hides the leak."""
+    sql = "SELECT unnest(files) AS file, label FROM stored_clips WHERE dataset = ? ORDER BY file"
+    files = query(project, sql, [dataset])
+    pattern = guess_pattern(files["file"].to_pylist())
+    if "{label}" not in pattern and files["label"].null_count < len(files):
+        return None
     try:
         clips = preview_dataset(project, project.dataset(dataset).root, pattern).clips
     except CuratorError:

@@ -197,6 +197,14 @@ def test_no_pattern_is_offered_that_makes_each_file_a_person(project, stills):
         plan_set(project, Recipe(datasets=["raw"]))
 
 
+def test_no_pattern_is_offered_that_takes_the_labels_for_people(project, stills):
+    for usual, own in (("happy", "calm"), ("surprise", "pain")):
+        (stills / usual).rename(stills / own)
+    take_in(project, stills, "{label}/*.tiff")
+    with pytest.raises(CuratorError, match=r'--pattern "\{label\}/'):
+        plan_set(project, Recipe(datasets=["raw"]))
+
+
 def test_a_set_follows_a_renamed_file_and_refuses_a_changed_one(project, stills):
     take_in(project, stills)
     create_set(project, "s", Recipe(datasets=["raw"]))
