@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
+from zlib import crc32
 
 import numpy as np
 
@@ -82,6 +84,17 @@ EXPRESSIONS: dict[str, dict[int, float]] = {
 }
 # fmt: on
 
+LOOKALIKES = {
+    "anger": ("disgust", "sadness"),
+    "disgust": ("anger",),
+    "fear": ("surprise", "sadness"),
+    "sadness": ("anger", "fear"),
+    "surprise": ("fear",),
+}
+"""The expressions that each is mistaken for, and that some people mix into it."""
+MOST_MIXED = 0.5
+UNIT_USE = (0.6, 1.1)
+
 
 @dataclass(frozen=True)
 class Pose:
@@ -89,8 +102,26 @@ class Pose:
     units: defaultdict[int, float]  # how active each action unit is, 0 to about 1
 
 
-def strike_pose(resting: np.ndarray, label: str, strength: float, blink: float, speech: float) -> Pose:
-    units = defaultdict(float, {unit: share * strength for unit, share in EXPRESSIONS[label].items()})
+@cache
+def manner(person_seed: int, label: str) -> dict[int, float]:
+    """One person's way with an expression: some action units favoured, and some of a lookalike mixed in."""
+    random = np.random.default_rng([person_seed, crc32(label.encode())])
+    own, other = EXPRESSIONS[label], EXPRESSIONS[random.choice(LOOKALIKES.get(label, (label,)))]
+    mixed = MOST_MIXED * random.random()
+    blend = {unit: (1 - mixed) * own.get(unit, 0) + mixed * other.get(unit, 0) for unit in own | other}
+    # The strongest unit is left whole, so that the expression can still be read.
+    strongest = max(blend.values(), default=0)
+    uses = random.uniform(*UNIT_USE, len(blend)).tolist()
+    return {
+        unit: share if share == strongest else share * use
+        for (unit, share), use in zip(blend.items(), uses, strict=True)
+    }
+
+
+def strike_pose(
+    resting: np.ndarray, at_peak: dict[int, float], strength: float, blink: float, speech: float
+) -> Pose:
+    units = defaultdict(float, {unit: share * strength for unit, share in at_peak.items()})
     units[LIPS_PART] += 0.5 * speech
     units[JAW_DROP] += 0.4 * speech
     points = resting.copy()

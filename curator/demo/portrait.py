@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from curator.demo.canvas import Canvas
-from curator.demo.expressions import CHIN_DROP, JAW_DROP, Pose, strike_pose
+from curator.demo.expressions import CHIN_DROP, JAW_DROP, Pose, manner, strike_pose
 from curator.demo.eyes import draw_eyes, draw_glasses
 from curator.demo.folds import draw_folds
 from curator.demo.head import draw_head
@@ -88,7 +88,8 @@ class Portrait:
         return replace(self._head, pixels=self._head.pixels.copy())
 
     def _pose(self, label: str, strength: float, blink: float, speech: float) -> Pose:
-        return strike_pose(self._resting, label, strength * self.person.expressiveness, blink, speech)
+        at_peak = manner(self.person.seed, label)
+        return strike_pose(self._resting, at_peak, strength * self.person.expressiveness, blink, speech)
 
     def _motion(self, roll: float, shift: tuple[float, float]) -> np.ndarray:
         motion = cv2.getRotationMatrix2D(tuple(self._head.to_pixels(NECK_PIVOT)), roll, 1)

@@ -5,7 +5,7 @@ import dlib
 import numpy as np
 import pytest
 
-from curator.demo.expressions import EXPRESSIONS
+from curator.demo.expressions import EXPRESSIONS, manner
 from curator.demo.people import HAIR_STYLES, invent_person
 from curator.demo.portrait import Portrait
 from curator.demo.template import BROWS, EYES, LOWER_LIDS, MOUTH, UPPER_LIDS
@@ -94,3 +94,9 @@ def test_only_contempt_is_lopsided(portrait):
         return abs(np.subtract(*portrait.points(label)[[48, 54], 1]))
 
     assert [label for label in EXPRESSIONS if tilt(label) > 1] == ["contempt"]
+
+
+@pytest.mark.parametrize("label", [label for label in EXPRESSIONS if label != "neutral"])
+def test_people_differ_in_how_they_show_an_expression(label):
+    mixes = np.array([[manner(person.seed, label)[unit] for unit in EXPRESSIONS[label]] for person in PEOPLE])
+    assert np.ptp(mixes[:, 0] / mixes[:, 1]) > 0.2 * np.mean(mixes[:, 0] / mixes[:, 1])
