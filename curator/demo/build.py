@@ -21,6 +21,8 @@ DATASETS = {
 }
 """Each writer, and how many people it draws."""
 SET, RUN = "synthetic", "synthetic-linear"
+SET_LABELS = ["neutral", "anger", "disgust", "fear", "happiness", "sadness", "surprise"]
+"""Those that both of its datasets have."""
 RAW_FOLDER = "synthetic-raw"
 
 
@@ -40,6 +42,6 @@ def build_demo(project: Project, progress: Progress = silent) -> None:
         index_dataset(project, raw / name, name, progress=progress)
     track_datasets(project, progress=progress)
     if SET not in project.names("set"):
-        create_set(project, SET, Recipe(datasets=["ck", "jaffe"], folds=5))
+        create_set(project, SET, Recipe(datasets=["ck", "jaffe"], labels=SET_LABELS, folds=5))
     if RUN not in project.names("run") or open_run(project, RUN).status().state != "done":
         train_run(project, SET, name=RUN, progress=progress)

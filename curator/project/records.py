@@ -73,7 +73,7 @@ class Clip:
     view: View | None
     """None where the view must be found from the face, and the clip is not tracked yet."""
     correction: str
-    """The view that a person asked for, as stored; empty if nobody did. Part of a track's key."""
+    """What a person or the layout asks of the tracker, as JSON, or empty. Part of a track's key."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -158,10 +158,12 @@ class _FreshFiles(StaticFiles):
 
 def _route(project: Project, method: str, path: str, role: Role, answer: Callable[[Call], object]) -> Route:
     async def endpoint(request: Request) -> Response:
-        call = Call(project, request.scope["rater"], request, await _body(request))
         try:
+            call = Call(project, request.scope["rater"], request, await _body(request))
             call.require(role)
             result = await run_in_threadpool(answer, call)
+        except ClientDisconnect:
+            return Response(status_code=400)
         except ValidationError as error:
             return PlainTextResponse(first_problem(error), 400)
         except CuratorError as error:

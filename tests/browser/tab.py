@@ -48,7 +48,7 @@ class Tab:
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
 
     def open_page(self, title):
-        self.page.get_by_role("banner").get_by_role("link", name=title).click()
+        self.page.get_by_role("banner").get_by_role("link", name=title, exact=True).click()
 
     def fill(self, label, text):
         field = self.page.get_by_role("textbox", name=label, exact=True)

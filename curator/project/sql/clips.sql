@@ -20,8 +20,10 @@ SELECT * EXCLUDE (distance) FROM placed
 QUALIFY row_number() OVER (
     PARTITION BY content_hash, kind, clip_id, if(kind = 'mark', author, '') ORDER BY distance, seq DESC) = 1;
 
+-- A track is made for what a person asked, or else for what the layout says of the clip.
 CREATE OR REPLACE VIEW corrected_clips AS
-SELECT c.*, coalesce(v.payload, '') AS correction
+SELECT c.*, coalesce(v.payload, CASE WHEN two_views THEN '{"find": "side"}' WHEN may_be_sideways THEN '{"find": "rotation"}'
+                                     WHEN NOT has_neutral THEN '{"neutral": false}' ELSE '' END) AS correction
 FROM stored_clips c LEFT JOIN (FROM clip_events WHERE kind = 'view') v USING (clip_id, content_hash);
 
 CREATE OR REPLACE VIEW tracks AS

@@ -1,0 +1,14 @@
+"""Every benchmark, one after another. Those on real faces need `CURATOR_TEST_DATA`."""
+
+import os
+import subprocess
+import sys
+
+ON_SYNTHETIC_FACES = ["player", "saving"]
+ON_REAL_FACES = ["tracking", "road", "suggestions"]
+
+for name in ON_SYNTHETIC_FACES + ON_REAL_FACES:
+    if name in ON_REAL_FACES and not os.environ.get("CURATOR_TEST_DATA"):
+        print(f"{name}: skipped, since CURATOR_TEST_DATA names no folder of real faces")
+    else:
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
