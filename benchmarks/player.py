@@ -49,6 +49,8 @@ def main() -> None:
     with scratch() as folder, chromium() as browser:
         project = Project(folder / "project")
         write_mmi(folder / "mmi", people=8)
+        for still in (folder / "mmi").rglob("*.jpg"):
+            still.unlink()  # It has no label, so Enter would not leave it.
         index_dataset(project, folder / "mmi")
         (clip, *_) = select_clips(project, "n_frames > 40 AND label IS NOT NULL AND NOT two_views", [])
         (folder / "long").mkdir()
@@ -99,8 +101,7 @@ def _delays(page: Page, keys: Sequence[str], pause_s: float) -> list[float]:
     for count, key in enumerate(keys, 1):
         page.keyboard.press(key)
         time.sleep(pause_s)
-        while page.evaluate("delays.length") < count:
-            time.sleep(0.005)
+        page.wait_for_function("count => delays.length >= count", arg=count)
     return page.evaluate("delays")
 
 

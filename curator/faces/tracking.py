@@ -130,6 +130,7 @@ class _TrackWriter:
             "width": [clip.width for clip in clips],
             "height": [clip.height for clip in clips],
             "n_found": [int(is_found(clip.points).sum()) for clip in clips],
+            "most_faces": [None] * len(clips),
             "points": points_to_arrow([clip.points for clip in clips]),
             "movement": [pa.array(clip.proposal.movement, pa.float32(), from_pandas=True) for clip in clips],
             "suggestions": [[vars(episode) for episode in clip.proposal.episodes] for clip in clips],

@@ -19,7 +19,12 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 TASKS_AHEAD_PER_WORKER = 3
-ONE_THREAD = {"OPENCV_FOR_THREADS_NUM": "1", "OPENBLAS_NUM_THREADS": "1"}
+WORKER_ENVIRONMENT = {
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # The landmark predictor reads all over 65 MB of trees, which is quicker from huge pages on Linux.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 
 
 def core_count() -> int:
@@ -38,7 +43,7 @@ class Processes:
         if self._workers > 1:
             # Unlike multiprocessing, loky neither forks nor runs the user's script again in each worker.
             self._pool = loky.ProcessPoolExecutor(
-                self._workers, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
+                self._workers, initializer=_start_worker, initargs=[os.getpid()], env=WORKER_ENVIRONMENT
             )
         return self
 

@@ -26,7 +26,7 @@ CLIPS = pa.schema(
 )
 TRACKS = pa.schema(
     {"dataset": TEXT, "content_hash": TEXT, "correction": TEXT, "detector": TEXT}
-    | {"rotation": INT, "side": TEXT, "width": INT, "height": INT, "n_found": INT}
+    | {"rotation": INT, "side": TEXT, "width": INT, "height": INT, "n_found": INT, "most_faces": INT}
     | {"points": pa.list_(pa.list_(FLOAT)), "movement": pa.list_(FLOAT)}
     | {"suggestions": pa.list_(pa.struct(_KEY_FRAMES | {"confidence": FLOAT}))}
 )

@@ -19,19 +19,21 @@ PAGES_FOLDER = _PACKAGE / "_pages" if (_PACKAGE / "_pages").is_dir() else _PACKA
 @dataclass(frozen=True)
 class Page:
     title: str
-    icon: str
     role: Role = "owner"
 
 
 PAGES = {
-    "datasets": Page("Datasets", "folder_open"),
-    "annotate": Page("Annotate", "flag", "annotator"),
-    "review": Page("Review", "fact_check", "reviewer"),
-    "decide": Page("Decide", "gavel", "reviewer"),
-    "sets": Page("Sets", "stacks"),
-    "train": Page("Train", "model_training"),
-    "results": Page("Results", "monitoring"),
-    "team": Page("Team", "group"),
+    "datasets": Page("Datasets"),
+    "gallery": Page("Gallery"),
+    "checks": Page("Checks"),
+    "annotate": Page("Annotate", "annotator"),
+    "review": Page("Review", "reviewer"),
+    "decide": Page("Decide", "reviewer"),
+    "files": Page("Files"),
+    "sets": Page("Sets"),
+    "train": Page("Train"),
+    "results": Page("Results"),
+    "team": Page("Team"),
 }
 
 
@@ -49,9 +51,7 @@ def show_app() -> None:
 
 def page_named(name: str) -> st.Page:
     page = PAGES[name]
-    return st.Page(
-        PAGES_FOLDER / f"{name}.py", title=page.title, icon=f":material/{page.icon}:", url_path=name
-    )
+    return st.Page(PAGES_FOLDER / f"{name}.py", title=page.title, url_path=name)
 
 
 def show_error(error: Exception) -> bool:

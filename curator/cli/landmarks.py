@@ -1,0 +1,5 @@
+"""Commands that bring in landmarks from other tools."""
+
+import typer
+
+commands = typer.Typer()
