@@ -85,3 +85,6 @@ class Finding:
     message: str
     path: str | None = None
     clip_id: str | None = None
+    other_clip_id: str | None = None
+    """Where the problem lies between two clips."""
+    frame: int | None = None

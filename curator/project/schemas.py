@@ -30,7 +30,10 @@ TRACKS = pa.schema(
     | {"points": pa.list_(pa.list_(FLOAT)), "movement": pa.list_(FLOAT)}
     | {"suggestions": pa.list_(pa.struct(_KEY_FRAMES | {"confidence": FLOAT}))}
 )
-FINDINGS = pa.schema(dict.fromkeys(["dataset", "clip_id", "path", "check_name", "severity", "message"], TEXT))
+FINDINGS = pa.schema(
+    dict.fromkeys(["dataset", "clip_id", "path", "check_name", "severity", "message", "other_clip_id"], TEXT)
+    | {"frame": INT}
+)
 SAMPLES = pa.schema(
     {"set_name": TEXT, "sample_id": TEXT, "dataset": TEXT, "clip_id": TEXT, "subject": TEXT, "label": TEXT}
     | {"neutral_frame": INT, "peak_frame": INT, "first_frame": INT, "last_frame": INT}

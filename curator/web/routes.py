@@ -15,6 +15,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from curator.exchange.marks import export_marks
+from curator.faces.thumbnails import thumbnail
 from curator.faces.tracking import track_one
 from curator.faces.tracks import load_tracks
 from curator.marks.briefs import briefs_for
@@ -65,6 +66,11 @@ class FramesQuery(BaseModel):
     step: int = Field(1, ge=1)
 
 
+class ThumbnailQuery(BaseModel):
+    clip: str
+    frame: int | None = Field(None, ge=0)
+
+
 _SUBMISSIONS: TypeAdapter[list[Any]] = TypeAdapter(Annotated[list[Any], Field(max_length=MAX_SUBMISSIONS)])
 _VIEW = TypeAdapter(View)
 
@@ -111,6 +117,13 @@ def post_track(call: Call) -> None:
     track_one(call.project, call.clip())
 
 
+def get_thumbnail(call: Call) -> Response:
+    asked = ThumbnailQuery.model_validate(dict(call.request.query_params))
+    return Response(
+        thumbnail(call.project, asked.clip, asked.frame), headers=UNCACHED, media_type="image/jpeg"
+    )
+
+
 def get_marks_file(call: Call) -> Response:
     path = downloads_folder(call.project) / f"marks.{call.request.path_params['format']}"
     export_marks(call.project, path)
@@ -134,6 +147,7 @@ ROUTES: list[tuple[str, str, Role, Callable[[Call], object]]] = [
     ("POST", "/api/clips/{handle}/track", "annotator", post_track),
     ("POST", "/api/marks", "annotator", post_marks),
     ("GET", "/api/marks.{format}", "reviewer", get_marks_file),
+    ("GET", "/api/thumbnail", "owner", get_thumbnail),
     ("GET", "/api/downloads/{name}", "owner", get_download),
 ]
 

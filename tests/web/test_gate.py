@@ -50,6 +50,7 @@ def handle(server, clip):
 def everything(clip, handle):
     """A good request to every route and page: its method, its address, its body, and the role that it needs."""
     queries = {"/api/clips": f"?clips={handle}", "/api/clips/{handle}/frames": "?rotation=0&start=0&count=1"}
+    queries["/api/thumbnail"] = f"?clip={clip.clip_id}"
     bodies = {"/api/marks": [], "/api/clips/{handle}/view": {"rotation": clip.view.rotation}}
     names = {"handle": handle, "name": "set.zip", "format": "csv"}
     return [

@@ -117,7 +117,7 @@ CREATE OR REPLACE VIEW findings AS
 FROM stored_findings
 UNION ALL
 SELECT dataset, clip_id, path, 'stale-mark', 'warning',
-       'The file changed after it was marked, so that mark is kept but not used. Mark the clip again.'
+       'The file changed after it was marked, so that mark is kept but not used. Mark the clip again.', NULL, NULL
 FROM stored_clips c
 WHERE EXISTS (
     FROM live_events e ANTI JOIN clip_events USING (id)
