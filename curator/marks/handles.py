@@ -4,10 +4,10 @@ import hmac
 from collections.abc import Sequence
 
 from curator.marks.raters import project_secret
-from curator.project.clips import select_clips
+from curator.project.clips import footage_from_row, select_clips
 from curator.project.database import query_rows
 from curator.project.folder import Project
-from curator.project.records import Clip
+from curator.project.records import Clip, Footage
 
 HANDLE = r"^[0-9a-f]{76}$"
 """The content hash, then a keyed hash of the id to tell copies apart."""
@@ -41,6 +41,14 @@ def ids_with_handles(project: Project, handles: Sequence[str]) -> dict[str, tupl
             if len(same) == 1 or handle_of(secret, clip_id, hash_in(handle)) == handle:
                 found[handle] = clip_id, n_frames
     return found
+
+
+def footage_with_handle(project: Project, handle: str) -> Footage | None:
+    """Much quicker than finding the clip, whose view depends on the event log."""
+    secret = project_secret(project)
+    rows = query_rows(project, "FROM stored_clips WHERE content_hash = ?", [hash_in(handle)])
+    rows.sort(key=lambda row: handle_of(secret, row["clip_id"], row["content_hash"]) != handle)
+    return footage_from_row(rows[0], project.dataset(rows[0]["dataset"]).root) if rows else None
 
 
 def clips_with_handles(project: Project, handles: Sequence[str]) -> dict[str, Clip]:

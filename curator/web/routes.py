@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from anyio import CapacityLimiter, to_thread
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
@@ -20,18 +20,20 @@ from curator.faces.tracking import track_one
 from curator.faces.tracks import load_tracks
 from curator.marks.briefs import briefs_for
 from curator.marks.corrections import correct_view
-from curator.marks.handles import HANDLE, clips_with_handles
+from curator.marks.handles import HANDLE, clips_with_handles, footage_with_handle
 from curator.marks.queue import FOR_REVIEWERS, QueueQuery, queue_for
 from curator.marks.raters import Rater, Role
 from curator.marks.saving import AccountKind, save_submissions
 from curator.media.previews import preview_pack
 from curator.project.errors import CuratorError, first_problem
+from curator.project.executor import core_count
 from curator.project.folder import Project
 from curator.project.records import Clip, View
 
 MAX_BODY_BYTES = 8_000_000
 MAX_SUBMISSIONS = 200
 MAX_FRAMES_A_PACK = 64
+GONE = "That clip is no longer in the project."
 
 # Faces must not stay in a rater's browser cache, and compressing JPEGs only costs time.
 UNCACHED = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
@@ -51,7 +53,7 @@ class Call:
     def clip(self) -> Clip:
         for clip in clips_with_handles(self.project, [self.request.path_params["handle"]]).values():
             return clip
-        raise HTTPException(404, "That clip is no longer in the project.")
+        raise HTTPException(404, GONE)
 
 
 class BriefsQuery(BaseModel):
@@ -91,7 +93,9 @@ def get_briefs(call: Call) -> object:
 
 
 def get_frames(call: Call) -> bytes:
-    asked, footage = FramesQuery.model_validate(dict(call.request.query_params)), call.clip().footage
+    asked = FramesQuery.model_validate(dict(call.request.query_params))
+    if not (footage := footage_with_handle(call.project, call.request.path_params["handle"])):
+        raise HTTPException(404, GONE)
     numbers = range(asked.start, footage.n_frames, asked.step)[: asked.count]
     return preview_pack(call.project, footage, View(int(asked.rotation)), numbers)
 
@@ -158,7 +162,9 @@ def downloads_folder(project: Project) -> Path:
 
 def app_routes(project: Project) -> list[BaseRoute]:
     player = Mount("/player", _FreshFiles(directory=Path(__file__).parent / "player"))
-    return [player, *(_route(project, *route) for route in ROUTES)]
+    # Reads take turns, so that a crowd of them never leaves a mark waiting for a core.
+    reading = CapacityLimiter(core_count())
+    return [player, *(_route(project, *route, reading if route[0] == "GET" else None) for route in ROUTES)]
 
 
 class _FreshFiles(StaticFiles):
@@ -170,12 +176,19 @@ class _FreshFiles(StaticFiles):
         return response
 
 
-def _route(project: Project, method: str, path: str, role: Role, answer: Callable[[Call], object]) -> Route:
+def _route(
+    project: Project,
+    method: str,
+    path: str,
+    role: Role,
+    answer: Callable[[Call], object],
+    limiter: CapacityLimiter | None,
+) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
             call = Call(project, request.scope["rater"], request, await _body(request))
             call.require(role)
-            result = await run_in_threadpool(answer, call)
+            result = await to_thread.run_sync(answer, call, limiter=limiter)
         except ClientDisconnect:
             return Response(status_code=400)
         except ValidationError as error:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import ssl
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -46,6 +47,8 @@ SETTINGS = {
 def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -> None:
     """Serves until interrupted. `on_ready` is given the owner's link once it can be opened."""
     os.environ[PROJECT_VARIABLE] = str(project.folder)
+    # Saving a mark gives up the GIL a dozen times, and by default can wait 5 ms for it each time.
+    sys.setswitchinterval(0.0005)
     owner = invite(project, OWNER)
 
     @asynccontextmanager

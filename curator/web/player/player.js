@@ -182,6 +182,7 @@ export class Player extends EventTarget {
     const step = await this.library.retrace(direction);
     if (!step) return this.say(`There is nothing to ${direction}.`);
     const [clip] = await this.library.load([step[0].handle]);
+    this.queue.recount();
     const episode = clip === this.clip ? this.episode : 0;
     return this.show(clip ?? this.clip, { frame: step[0].frame, episode, remember: false });
   }

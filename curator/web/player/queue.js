@@ -9,6 +9,8 @@ const COUNT_AFTER_MS = 400;
 
 export class Queue extends EventTarget {
   counts = { shown: 0, todo: 0, finished: 0, skipped: 0 };
+  /** Whether marks were on their way when the server last counted. */
+  countsAreBehind = false;
   /** @type {string[]} */
   #ahead = [];
   /** @type {string[]} */
@@ -95,6 +97,8 @@ export class Queue extends EventTarget {
     const passed = new Set([...this.#justLeft, this.current, ...(this.filters.show === "all" ? [] : unsent)]);
     this.#ahead = handles.filter((/** @type {string} */ handle) => !passed.has(handle));
     this.counts = counts;
+    this.countsAreBehind = unsent.length > 0;
+    if (this.countsAreBehind && !this.library.outbox.waiting().length) this.recount();
     this.dispatchEvent(new Event("change"));
   }
 

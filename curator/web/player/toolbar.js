@@ -64,14 +64,12 @@ function progress(/** @type {Player} */ player) {
 function savedState(/** @type {Player} */ player, /** @type {AbortSignal} */ signal) {
   const badge = element("span.saved", { role: "status" });
   const { outbox } = player.library;
-  let before = 0;
   const refresh = () => {
     const unsaved = outbox.entries().length;
     badge.textContent = unsaved ? `${unsaved} unsaved` : "All saved";
     badge.title = outbox.trouble && `${outbox.trouble} Your marks are kept in this browser, and will be sent.`;
     badge.dataset.state = unsaved ? (outbox.trouble ? "stuck" : "sending") : "saved";
-    if (before && !unsaved) player.queue.recount();
-    before = unsaved;
+    if (!unsaved && player.queue.countsAreBehind) player.queue.recount();
   };
   outbox.addEventListener("change", refresh, { signal });
   refresh();
