@@ -34,12 +34,18 @@ DEMO_LABELS = [label for label in EXPRESSIONS if label not in ("neutral", "relie
 Ease = Callable[[Series], Series]
 """From the share of a movement's time to the share of its way."""
 
-TUNING_EASES: list[Ease] = [lambda x: x * x * (3 - 2 * x)]
-HELD_OUT_EASES: list[Ease] = [
+TUNING_EASES: list[Ease] = [
+    lambda x: x * x * (3 - 2 * x),
     lambda x: x,
     lambda x: x**1.7,
     lambda x: (1 - np.exp(-3 * x)) / (1 - np.exp(-3)),
     lambda x: x + 0.7 * np.sin(4 * np.pi * x) / (4 * np.pi),  # hesitates half way
+]
+HELD_OUT_EASES: list[Ease] = [
+    lambda x: np.sin(np.pi * x / 2),
+    lambda x: 1 - np.cos(np.pi * x / 2),
+    lambda x: x**3 * (10 - 15 * x + 6 * x * x),  # least jerk
+    lambda x: x + 0.5 * np.sin(6 * np.pi * x) / (6 * np.pi),  # hesitates twice
 ]
 
 Step = tuple[tuple[float, float], tuple[float, float]]
@@ -83,7 +89,7 @@ class Trial:
 def warped_trials(*, tuning: bool) -> Iterator[Trial]:
     for subject in london_subjects()[0 if tuning else 1 :: 2]:
         face = WarpedFace(subject, grey=True)
-        random = np.random.default_rng(int(subject))
+        random = np.random.default_rng([int(subject), 2])
         for kind, curve in CURVES.items():
             script = _script(curve, TUNING_EASES if tuning else HELD_OUT_EASES, random)
             frames = (cv2.cvtColor(frame, cv2.COLOR_GRAY2RGB) for frame in face.frames(script, random))

@@ -5,12 +5,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from curator.faces.geometry import Points
 from curator.faces.shapes import Shapes, along, lengths
 from curator.faces.smoothing import Series
 
 # The evidence for a shape being rest, as log odds.
-STARTS_THE_CLIP, ENDS_THE_CLIP = 4.0, 1.0
+STARTS_THE_CLIP, ENDS_THE_CLIP = 4.0, 2.5
 PER_SECOND_HELD, MOST_FOR_HOLDING = 0.3, 10.0
 NEVER_AT_REST = -7.0
 
@@ -21,20 +20,6 @@ ALIKE = 0.3
 """Shapes nearer to each other than this share of the clip's range are one state of the face."""
 REST_TOLERANCE = 0.15
 DRIFT_S = 30.0
-
-
-def expressiveness(upright: Points) -> Series:
-    """How unlike anybody's neutral face each frame is, as a negative log likelihood."""
-    x, y = upright[..., 0], upright[..., 1]
-    # Each measure in eye distances, with its mean and spread over neutral faces.
-    measures = [
-        ((y[:, 65:68] - y[:, 61:64]).mean(1), 0.01, 0.025),  # gap between the lips
-        (x[:, 54] - x[:, 48], 0.8, 0.055),  # width of the mouth
-        (y[:, [62, 66]].mean(1) - y[:, [48, 54]].mean(1), -0.01, 0.04),  # lift of its corners
-        (-y[:, 20:24].mean(1), 0.31, 0.055),  # height of the brows
-        (x[:, 22] - x[:, 21], 0.37, 0.06),  # gap between them
-    ]
-    return np.sum([((measure - mean) / spread) ** 2 for measure, mean, spread in measures], axis=0) / 2
 
 
 def resting_shapes(shapes: Shapes, looks: Series, times: Series) -> tuple[Shapes, float]:

@@ -40,6 +40,13 @@ def expressive_shapes(upright: Points) -> Shapes:
     return changes[:, np.tile(np.isin(used, EXPRESSIVE), 2)] / np.sqrt(len(EXPRESSIVE))
 
 
+def as_points(shapes: Shapes) -> Points:
+    """(frames, 68, 2), with zeros for the points that a shape leaves out."""
+    points = np.zeros((len(shapes), 68, 2))
+    points[:, EXPRESSIVE] = shapes.reshape(len(shapes), 2, -1).swapaxes(1, 2) * np.sqrt(len(EXPRESSIVE))
+    return points
+
+
 def _head_motions(points: Points, depths: Series) -> NDArray[np.floating]:
     """(2k, 7): how each small motion of a rigid head moves the x, then the y, of these k points."""
     (x, y), ones, zeros = points.T, np.ones(len(points)), np.zeros(len(points))

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from curator.faces.blinks import eye_opening, is_blink
 from curator.faces.episodes import describe_episode, find_spans
+from curator.faces.expressiveness import expressiveness
 from curator.faces.geometry import Points, aligned, is_found
-from curator.faces.rest import expressiveness, is_relaxing, resting_shapes
+from curator.faces.rest import is_relaxing, resting_shapes
 from curator.faces.shapes import expressive_shapes, lengths
 from curator.faces.smoothing import smoothed, without_spikes
 from curator.project.records import KeyFrames
 
-JITTER_S = 0.045
+JITTER_S = 0.06
 SYLLABLE_S = 0.21
 """Clips without a neutral hold speech, which is smoothed away."""
 EVEN_ODDS_SIZE, STEEPNESS = 0.021, 6
@@ -55,7 +56,7 @@ def suggest_frames(points: Points, times: Sequence[float], *, has_neutral: bool)
     shapes = without_spikes(shapes[kept])
     reach_s = JITTER_S if has_neutral else SYLLABLE_S
     steady = smoothed(shapes, seconds, reach_s)
-    looks = smoothed(without_spikes(expressiveness(upright)[kept]), seconds, reach_s)
+    looks = expressiveness(upright, steady)
     rest, certainty = resting_shapes(steady, looks, seconds) if has_neutral else (np.median(steady, 0), 1.0)
     offsets, steady_offsets = shapes - rest, steady - rest
     distances = lengths(steady_offsets)
