@@ -153,7 +153,7 @@ def choose(label: str, names: list[str], parameter: str) -> str:
 
 def table(records: Sequence[object], **columns: Any) -> None:
     """These fields of the records, each with its heading or column configuration."""
-    rows = pd.DataFrame(map(vars, records), columns=list(columns))
+    rows = pd.DataFrame(map(vars, records), columns=list(columns)).round(3)  # The grid cuts digits off.
     st.dataframe(rows, hide_index=True, column_config=columns, placeholder="–")
 
 

@@ -38,7 +38,7 @@ def test_a_stale_tab_never_overwrites_newer_work_silently(server, visit):
     second.press("5")
     second.sees("was changed elsewhere")
     assert labels(server) == ["anger"]
-    second.button("Keep this tab's marks").click()
+    second.button("Use the unsaved change").click()
     second.is_saved()
     assert labels(server) == ["fear"]
 

@@ -94,6 +94,14 @@ def test_a_decided_clip_returns_to_the_queue_when_a_rater_marks_it_again(tracked
     assert (decided(tracked, videos[0])[0][0], disputes(tracked)) == ("sadness", {})
 
 
+def test_deciding_the_label_leaves_disputed_frames_in_the_queue(tracked, videos, mark):
+    mark(videos[0], "rater1", at("fear", 9))
+    mark(videos[0], "rater2", at("contempt", 20))
+    mark(videos[0], "reviewer", at("fear", None), kind="adjudication")
+    assert decided(tracked, videos[0]) == [("fear", "adjudicator", None, None)]
+    assert disputes(tracked) == {videos[0]: "frames"}
+
+
 def test_marks_follow_a_renamed_file_and_go_stale_when_it_changes(tracked, drawn, mark, tmp_path):
     stills, raw = sorted((drawn / "jaffe").rglob("*.tiff")), tmp_path / "raw"
     raw.mkdir()

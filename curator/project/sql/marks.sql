@@ -100,7 +100,8 @@ SELECT * REPLACE (nullif(label_source, 'disputed') AS label_source, nullif(frame
 FROM episode_outcomes ANTI JOIN exclusions USING (clip_id)
 WHERE label IS NOT NULL OR nullif(frames_source, 'disputed') IS NOT NULL;
 
--- Clips that wait for a reviewer: the raters differ, or one of them marked the clip again after it was decided.
+-- Clips that wait for a reviewer: the raters differ on something that is not decided, or one of them marked the clip
+-- again after it was decided.
 CREATE OR REPLACE VIEW disputes AS
 WITH decided AS (SELECT clip_id, seq FROM finished_accounts WHERE kind = 'adjudication')
 SELECT clip_id,
@@ -109,9 +110,13 @@ SELECT clip_id,
 FROM rater_verdicts ANTI JOIN decided USING (clip_id) ANTI JOIN exclusions USING (clip_id)
 WHERE NOT (label_agreed AND frames_agreed) GROUP BY clip_id
 UNION ALL
-SELECT DISTINCT clip_id, 'marked again'
-FROM finished_accounts a JOIN decided USING (clip_id) ANTI JOIN exclusions USING (clip_id)
-WHERE a.kind = 'mark' AND a.seq > decided.seq;
+SELECT clip_id, min(reason) FROM (
+    SELECT clip_id, 'marked again' AS reason FROM finished_accounts a JOIN decided USING (clip_id)
+    WHERE a.kind = 'mark' AND a.seq > decided.seq
+    UNION ALL
+    SELECT clip_id, if(label_source = 'disputed', 'label', 'frames') FROM episode_outcomes SEMI JOIN decided USING (clip_id)
+    WHERE label_source = 'disputed' OR (frames_source = 'disputed' AND label IS DISTINCT FROM 'neutral')
+) ANTI JOIN exclusions USING (clip_id) GROUP BY clip_id;
 
 CREATE OR REPLACE VIEW findings AS
 FROM stored_findings

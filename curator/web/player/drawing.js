@@ -62,9 +62,9 @@ function drawLandmarks(context, place) {
   }
   context.strokeStyle = "rgba(94, 234, 212, 0.55)";
   context.stroke();
-  context.fillStyle = "#5eead4";
-  for (let point = 0; point < 68; point++) {
-    const [x, y] = place(point);
-    context.fillRect(x - 1.25, y - 1.25, 2.5, 2.5);
+  // A dark edge keeps the points visible on pale skin.
+  for (const [colour, size] of [["#042f2e", 4.5], ["#5eead4", 2.5]]) {
+    context.fillStyle = colour;
+    for (let point = 0; point < 68; point++) context.fillRect(...place(point).map((at) => at - size / 2), size, size);
   }
 }

@@ -30,7 +30,7 @@ export function refusedMarks(player, controls, signal) {
       const clip = refused.length ? await library.settle(refused, keepMine) : null;
       if (clip) player.show(clip);
     });
-  const mine = element("button", { onclick: choice(true) }, "Keep this tab's marks");
+  const mine = element("button", { onclick: choice(true) }, "Use the unsaved change");
   const saved = element("button", { onclick: choice(false) }, "Keep the saved marks");
   const banner = element("div.banner", { role: "alert" }, text, mine, saved);
   const refresh = () => {

@@ -130,11 +130,14 @@ export class Player extends EventTarget {
 
   async confirm() {
     const clip = this.#clip;
+    if (this.settings.kind === "adjudication" && !clip.account.episodes.length) {
+      return this.say("Take one rater's marks, or choose a label or a frame, before you confirm.");
+    }
     const account = clip.confirmed();
     // Saving a confirmed clip again would send it back to the reviewer. A reviewer's Enter must always count.
     if (clip.account.status !== "done" || this.settings.kind === "adjudication") this.#save(account);
     if (account.episodes.some((episode) => !episode.label)) this.say(`${clip.brief.name} was confirmed without a label.`);
-    await this.next();
+    return this.next();
   }
 
   async skip() {

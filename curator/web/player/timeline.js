@@ -124,12 +124,13 @@ export class Timeline {
     const step = Math.ceil(clip.length / Math.min(32, Math.ceil(this.#width / STRIP)));
     const [start, cell] = [Math.floor(step / 2), (step * this.#width) / clip.length];
     const draw = async () => {
-      const wanted = Array.from({ length: Math.ceil((clip.length - start) / step) }, (_, place) => start + place * step);
-      const fetched = clip.length > 128 ? await clip.frames.spaced(start, wanted.length, step) : null;
-      for (const frame of wanted) {
+      const cells = Math.ceil(clip.length / step);
+      const fetched = clip.length > 128 ? await clip.frames.spaced(start, cells, step) : null;
+      for (let place = 0; place < cells; place++) {
+        const frame = Math.min(start + place * step, clip.length - 1);
         const bitmap = fetched?.get(frame) ?? (await clip.frames.load(frame));
         if (this.#stripOf !== clip) return;
-        const area = { x: ((frame - start) / step) * cell, y: 0, width: cell - 1, height: STRIP };
+        const area = { x: place * cell, y: 0, width: cell - 1, height: STRIP };
         drawFrame(context, area, clip, frame, bitmap, { zoom: true });
       }
     };
