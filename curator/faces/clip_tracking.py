@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from curator.faces.detection import Box
-from curator.faces.following import Hint, follow_face
+from curator.faces.following import Followed, Hint, follow_person
 from curator.faces.geometry import Points
 from curator.faces.orientation import view_of
 from curator.faces.suggestions import Proposal, suggest_frames
@@ -23,6 +23,8 @@ class TrackedClip:
     height: int
     points: Points
     proposal: Proposal
+    most_faces: int
+    detector: str
 
 
 def track_clip(model: Path, clip: Clip) -> TrackedClip | Finding:
@@ -30,12 +32,20 @@ def track_clip(model: Path, clip: Clip) -> TrackedClip | Finding:
         view = view_of(clip)
         frames = read_frames(clip.footage, view, grey=True)
         first = next(frames)
-        points = follow_face(chain([first], frames), view.side, model, _hint(clip, view))
+        followed = follow_person(chain([first], frames), view.side, model, _hint(clip, view))
     except UnreadableMedia as error:
         return Finding("unreadable", "error", str(error), clip.footage.files[0], clip.clip_id)
-    proposal = suggest_frames(points, clip.footage.times, has_neutral=clip.has_neutral)
     height, width = first.shape
-    return TrackedClip(clip.footage.content_hash, clip.correction, view, width, height, points, proposal)
+    return with_suggestions(clip, view, (width, height), followed, "dlib")
+
+
+def with_suggestions(
+    clip: Clip, view: View, size: tuple[int, int], followed: Followed, detector: str
+) -> TrackedClip:
+    """`size` is the upright frame's width and height."""
+    proposal = suggest_frames(followed.points, clip.footage.times, has_neutral=clip.has_neutral)
+    key = clip.footage.content_hash, clip.correction
+    return TrackedClip(*key, view, *size, followed.points, proposal, followed.most_faces, detector)
 
 
 def _hint(clip: Clip, view: View) -> Hint | None:

@@ -34,6 +34,10 @@ class Box:
         """Between the centres, as a share of this box's side."""
         return float(np.hypot(self.x - other.x, self.y - other.y)) / self.side
 
+    def overlaps(self, other: "Box") -> bool:
+        """Whether both are around one face."""
+        return self.distance_to(other) < 0.5
+
 
 def find_faces(grey: Picture, side: Side = "both", *, thorough: bool = True) -> list[Box]:
     """Looks at a small copy first. If `thorough`, then at full size, then with the contrast equalised."""

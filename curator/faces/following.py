@@ -2,26 +2,28 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import cv2
 import dlib
 import numpy as np
-from numpy.typing import NDArray
 
 from curator.faces.detection import Box, face_near, find_faces, patch
 from curator.faces.geometry import Points
+from curator.faces.people import LIKENESS_SIZE, People, Sighting, look_of
+from curator.faces.small_pictures import enlargement_for
 from curator.media.pictures import Picture
 from curator.project.errors import CuratorError
 from curator.project.records import Side
 
 DETECT_EVERY = 10
+LOOK_AROUND_EVERY = 100
 SEARCH_THOROUGHLY_EVERY = 5
 LEAST_LIKENESS = 0.9
 LEAST_LIKENESS_TO_HINT = 0.6
-LIKENESS_SIZE = 24
 
 # Where the detector puts its box, in units of the landmarks' spread. The predictor was trained on such boxes.
 BOX_SIDE, BOX_RISE = 2.62, 0.12
@@ -35,40 +37,28 @@ class Hint:
     grey: Picture
 
 
-def follow_face(frames: Iterable[Picture], side: Side, model: Path, hint: Hint | None = None) -> Points:
-    """(frames, 68, 2) for grey frames.
+@dataclass(frozen=True)
+class Followed:
+    points: Points
+    """(frames, 68, 2)"""
+    most_faces: int
+    """The most that the detector saw in one frame, on the chosen side."""
 
-    The predictor returns a face for any box. So the box is carried from frame to frame only while its
-    content looks as it did, and the detector has confirmed it lately.
-    """
-    predictor = load_predictor(model)
-    shapes: list[Points] = []
-    box: Box | None = None
-    held: Box | None = None
-    look = np.zeros(LIKENESS_SIZE**2, np.float32)
-    unconfirmed = lost_for = 0
-    missed: deque[Picture] = deque(maxlen=SEARCH_THOROUGHLY_EVERY)
-    for grey in frames:
-        unconfirmed = (unconfirmed + 1) % DETECT_EVERY
-        if held and look @ _look(grey, held) >= LEAST_LIKENESS and (unconfirmed or face_near(grey, held)):
-            points, detected = _landmarks(predictor, grey, held), True
-        elif face := (held and face_near(grey, held)) or _search(grey, side, hint, box, lost_for):
-            points, detected, unconfirmed = _fitted(predictor, grey, face), face.score > 0, 0
-        else:
-            shapes.append(np.full((68, 2), np.nan, np.float32))
-            missed.append(grey)
-            held, lost_for = None, lost_for + 1
-            continue
-        box, lost_for = _box_around(points), 0
-        # On a face that the detector cannot see, boxes taken from landmarks drift away frame by frame.
-        held, look = box if detected else None, _look(grey, box)
-        # Most frames of a gap had only a quick search, so the face may have been back for a few already.
-        for back, earlier in enumerate(reversed(missed), 1):
-            if face := face_near(earlier, box):
-                shapes[-back] = _fitted(predictor, earlier, face)
-        missed.clear()
-        shapes.append(points)
-    return np.stack(shapes)
+
+def follow_face(frames: Iterable[Picture], side: Side, model: Path, hint: Hint | None = None) -> Points:
+    """(frames, 68, 2) for grey frames."""
+    return follow_person(frames, side, model, hint).points
+
+
+def follow_person(frames: Iterable[Picture], side: Side, model: Path, hint: Hint | None = None) -> Followed:
+    """One person's landmarks in grey frames of one size, and how many people were in view."""
+    frames = iter(frames)
+    first = next(frames)
+    larger = enlargement_for(first)
+    hint = hint and Hint(larger.box(hint.box), larger.picture(hint.grey))
+    finder = _Finder(load_predictor(model), side, hint)
+    points = _follow(map(larger.picture, chain([first], frames)), finder)
+    return Followed(larger.undone(points), finder.people.most_at_once)
 
 
 @cache
@@ -79,18 +69,97 @@ def load_predictor(model: Path) -> dlib.shape_predictor:
         raise CuratorError(f"The landmark model {model} is damaged. Delete it, and try again.") from error
 
 
-def _search(grey: Picture, side: Side, hint: Hint | None, last_seen: Box | None, lost_for: int) -> Box | None:
-    faces = find_faces(grey, side, thorough=not hint and lost_for % SEARCH_THOROUGHLY_EVERY == 0)
-    if hint:
-        faces = _as_hinted(faces, hint, grey, last_seen)
-    return _chosen(faces, last_seen) if faces else None
+@dataclass(frozen=True)
+class _Finder:
+    """Looks through whole frames for the followed person."""
+
+    predictor: dlib.shape_predictor
+    side: Side
+    hint: Hint | None
+    people: People = field(default_factory=People)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the face at the followed person's place may be someone else's."""
+        return bool(self.people.others) and not self.hint
+
+    def search(self, grey: Picture, last_seen: Box | None, lost_for: int) -> Box | None:
+        thorough = not self.hint and lost_for % SEARCH_THOROUGHLY_EVERY == 0
+        faces = find_faces(grey, self.side, thorough=thorough)
+        if self.is_crowded and last_seen and not any(map(last_seen.overlaps, faces)):
+            # The search stops at the first size that shows anyone, and this face may be smaller.
+            faces += filter(None, [face_near(grey, last_seen)])
+        picked = self.people.pick([self._sighting(grey, face) for face in faces])
+        if self.hint:
+            hinted = _as_hinted(faces, self.hint, grey, last_seen)
+            face = min(hinted, key=(last_seen or self.hint.box).distance_to, default=None)
+            return face and self.steadied(grey, face)
+        return picked.box if picked else None
+
+    def look_around(self, grey: Picture, held: Box) -> None:
+        """Notes who else is in a frame where the followed person's place is known."""
+        others = [face for face in find_faces(grey, self.side, thorough=False) if not held.overlaps(face)]
+        self.people.followed = Sighting(held, look_of(grey, held))
+        self.people.pick([self.people.followed, *(self._sighting(grey, face) for face in others)])
+
+    def steadied(self, grey: Picture, face: Box) -> Box:
+        """The detector's boxes come in coarse steps. One taken from landmarks gives steadier points."""
+        return replace(_box_around(_landmarks(self.predictor, grey, face)), score=face.score)
+
+    def near(self, grey: Picture, box: Box) -> Box | None:
+        face = face_near(grey, box)
+        return face and self.steadied(grey, face)
+
+    def _sighting(self, grey: Picture, face: Box) -> Sighting:
+        box = self.steadied(grey, face)
+        return Sighting(box, look_of(grey, box))
 
 
-def _chosen(faces: list[Box], last_seen: Box | None) -> Box:
-    """The face nearest to the one that was followed, or at first the largest."""
-    if last_seen:
-        return min(faces, key=last_seen.distance_to)
-    return max(faces, key=lambda face: (face.side, face.score))
+def _follow(frames: Iterable[Picture], finder: _Finder) -> Points:
+    """The predictor returns a face for any box. So the box is carried from frame to frame only while its
+    content looks as it did, and the detector has confirmed it lately.
+    """
+    shapes: list[Points] = []
+    box: Box | None = None
+    held: Box | None = None
+    look, previous = np.zeros(LIKENESS_SIZE**2, np.float32), np.zeros((1, 1), np.uint8)
+    unconfirmed = lost_for = 0
+    missed: deque[Picture] = deque(maxlen=SEARCH_THOROUGHLY_EVERY)
+    for number, grey in enumerate(frames):
+        unconfirmed = (unconfirmed + 1) % DETECT_EVERY
+        trusted = None if finder.is_crowded else held
+        if (
+            held
+            and look @ look_of(grey, held) >= LEAST_LIKENESS
+            and (unconfirmed or (trusted and face_near(grey, trusted)))
+        ):
+            face, detected = held, True
+        else:
+            found = trusted and finder.near(grey, trusted)
+            if trusted and not found:
+                # Someone who came in unnoticed must not be taken for the face that has just gone.
+                finder.look_around(previous, trusted)
+            if not (found := found or finder.search(grey, box, lost_for)):
+                shapes.append(np.full((68, 2), np.nan, np.float32))
+                missed.append(grey)
+                held, lost_for = None, lost_for + 1
+                continue
+            face, detected, unconfirmed = found, found.score > 0, 0
+        points = _landmarks(finder.predictor, grey, face)
+        box, lost_for, previous = _box_around(points), 0, grey
+        # On a face that the detector cannot see, boxes taken from landmarks drift away frame by frame.
+        held, look = box if detected else None, look_of(grey, box)
+        # Most frames of a gap had only a quick search, so the face may have been back for a few already.
+        for back, earlier in enumerate([] if finder.is_crowded else reversed(missed), 1):
+            if found := finder.near(earlier, box):
+                shapes[-back] = _landmarks(finder.predictor, earlier, found)
+        missed.clear()
+        shapes.append(points)
+        if number and number % LOOK_AROUND_EVERY == 0:
+            finder.look_around(grey, box)
+    if held and len(shapes) > 1:
+        finder.look_around(previous, held)
+    return np.stack(shapes)
 
 
 def _as_hinted(faces: list[Box], hint: Hint, grey: Picture, last_seen: Box | None) -> list[Box]:
@@ -114,11 +183,6 @@ def _best_match(hint: Hint, grey: Picture, start: Box) -> tuple[float, Box]:
     return likeness, Box(start.x + (x / size - 0.5) * side, start.y + (y / size - 0.5) * side, side)
 
 
-def _fitted(predictor: dlib.shape_predictor, grey: Picture, face: Box) -> Points:
-    """The detector's boxes come in coarse steps. One taken from landmarks gives steadier points."""
-    return _landmarks(predictor, grey, _box_around(_landmarks(predictor, grey, face)))
-
-
 def _landmarks(predictor: dlib.shape_predictor, grey: Picture, box: Box) -> Points:
     half = box.side / 2
     corners = (round(box.x - half), round(box.y - half), round(box.x + half), round(box.y + half))
@@ -130,10 +194,3 @@ def _box_around(points: Points) -> Box:
     centre = points.mean(0)
     spread = float(np.linalg.norm(points - centre)) / 68**0.5
     return Box(float(centre[0]), float(centre[1]) - BOX_RISE * spread, max(BOX_SIDE * spread, 1.0))
-
-
-def _look(grey: Picture, box: Box) -> NDArray[np.float32]:
-    """The box's content, scaled so that the product of two looks is their correlation."""
-    pixels = patch(grey, box, LIKENESS_SIZE).ravel().astype(np.float32)
-    pixels -= pixels.mean()
-    return pixels / (np.linalg.norm(pixels) + np.float32(1e-6))

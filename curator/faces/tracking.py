@@ -2,6 +2,8 @@
 
 import time
 import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +19,7 @@ from curator.project.clips import select_clips
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.executor import Processes, core_count
-from curator.project.files import write_parquet
+from curator.project.files import read_parquet, write_parquet, written_whole
 from curator.project.findings import save_findings
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
@@ -39,6 +41,7 @@ class Tracked:
     """Those tracked by this call."""
     frames: int
     frames_without_face: int
+    clips_with_several_faces: int
     findings: list[Finding]
 
 
@@ -69,6 +72,29 @@ def track_one(project: Project, clip: Clip) -> None:
             writer.add(result)
 
 
+def replace_tracks(project: Project, dataset: str, clips: Sequence[TrackedClip]) -> None:
+    """Stores these tracks in place of their clips' old ones. The caller holds the dataset's lock."""
+    folder = project.path("dataset", dataset)
+    by_key = {(clip.content_hash, clip.correction): clip for clip in clips}
+    emptied = []
+    # Everything is written before anything is renamed, and the new file last: a clip never has two tracks.
+    with ExitStack() as renames:
+        new = renames.enter_context(written_whole(_new_file(folder)))
+        write_parquet(new, _table(folder, list(by_key.values())), CLIPS_PER_ROW_GROUP)
+        for path in sorted(folder.glob("tracks/*.parquet")):
+            old = read_parquet(path)
+            keys = zip(old["content_hash"].to_pylist(), old["correction"].to_pylist(), strict=True)
+            kept = [key not in by_key for key in keys]
+            if not all(kept):
+                write_parquet(
+                    renames.enter_context(written_whole(path)), old.filter(kept), CLIPS_PER_ROW_GROUP
+                )
+            if not any(kept):
+                emptied.append(path)
+    for path in emptied:
+        path.unlink()
+
+
 def _track_dataset(project: Project, dataset: str, processes: Processes, progress: Progress) -> Tracked:
     with project.working_on("dataset", dataset):
         (todo,) = query_rows(
@@ -77,7 +103,7 @@ def _track_dataset(project: Project, dataset: str, processes: Processes, progres
             [dataset],
         )
         findings: list[Finding] = []
-        clips = frames = found = 0
+        clips = frames = found = crowded = 0
         if todo["clips"]:
             progress(f"Tracking {dataset}", 0, todo["frames"])
             work = partial(track_clip, landmark_model_path())
@@ -90,11 +116,12 @@ def _track_dataset(project: Project, dataset: str, processes: Processes, progres
                     writer.add(result)
                     clips, frames = clips + 1, frames + len(result.points)
                     found += int(is_found(result.points).sum())
+                    crowded += result.most_faces > 1
                     progress(f"Tracking {dataset}", frames, todo["frames"])
         save_findings(project, dataset, "track", findings)
     if findings and not project.dataset(dataset).root.exists():
         raise CuratorError(findings[0].message)
-    return Tracked(dataset, clips, frames, frames - found, findings)
+    return Tracked(dataset, clips, frames, frames - found, crowded, findings)
 
 
 class _TrackWriter:
@@ -118,22 +145,28 @@ class _TrackWriter:
 
     def _save(self) -> None:
         clips, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
-        if not clips:
-            return
-        columns = {
-            "dataset": [self._folder.name] * len(clips),
-            "content_hash": [clip.content_hash for clip in clips],
-            "correction": [clip.correction for clip in clips],
-            "detector": ["dlib"] * len(clips),
-            "rotation": [clip.view.rotation for clip in clips],
-            "side": [clip.view.side for clip in clips],
-            "width": [clip.width for clip in clips],
-            "height": [clip.height for clip in clips],
-            "n_found": [int(is_found(clip.points).sum()) for clip in clips],
-            "most_faces": [None] * len(clips),
-            "points": points_to_arrow([clip.points for clip in clips]),
-            "movement": [pa.array(clip.proposal.movement, pa.float32(), from_pandas=True) for clip in clips],
-            "suggestions": [[vars(episode) for episode in clip.proposal.episodes] for clip in clips],
-        }
-        path = self._folder / "tracks" / f"{uuid.uuid4().hex}.parquet"
-        write_parquet(path, pa.table(columns, schema=TRACKS), CLIPS_PER_ROW_GROUP)
+        if clips:
+            write_parquet(_new_file(self._folder), _table(self._folder, clips), CLIPS_PER_ROW_GROUP)
+
+
+def _new_file(dataset_folder: Path) -> Path:
+    return dataset_folder / "tracks" / f"{uuid.uuid4().hex}.parquet"
+
+
+def _table(dataset_folder: Path, clips: Sequence[TrackedClip]) -> pa.Table:
+    columns = {
+        "dataset": [dataset_folder.name] * len(clips),
+        "content_hash": [clip.content_hash for clip in clips],
+        "correction": [clip.correction for clip in clips],
+        "detector": [clip.detector for clip in clips],
+        "rotation": [clip.view.rotation for clip in clips],
+        "side": [clip.view.side for clip in clips],
+        "width": [clip.width for clip in clips],
+        "height": [clip.height for clip in clips],
+        "n_found": [int(is_found(clip.points).sum()) for clip in clips],
+        "most_faces": [clip.most_faces for clip in clips],
+        "points": points_to_arrow([clip.points for clip in clips]),
+        "movement": [pa.array(clip.proposal.movement, pa.float32(), from_pandas=True) for clip in clips],
+        "suggestions": [[vars(episode) for episode in clip.proposal.episodes] for clip in clips],
+    }
+    return pa.table(columns, schema=TRACKS)
