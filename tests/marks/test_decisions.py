@@ -50,7 +50,7 @@ def at(label, peak, **more):
             2,
             [[at("fear", 5), at("sadness", 30)], [at("sadness", 31)]],
             [("sadness", "raters", 30, "raters")],
-            "frames",
+            "episodes",
         ),
     ],
 )
@@ -128,7 +128,7 @@ def test_marks_follow_a_renamed_file_and_go_stale_when_it_changes(tracked, drawn
 
 
 @pytest.mark.parametrize(
-    "episodes",
+    "frames",
     [
         {"onset_frame": 5, "peak_frame": 4},
         {"peak_frame": 5, "offset_frame": 4},
