@@ -23,6 +23,8 @@ DETECT_EVERY = 10
 LOOK_AROUND_EVERY = 100
 SEARCH_THOROUGHLY_EVERY = 5
 LEAST_LIKENESS = 0.9
+LEAST_LIKENESS_IN_A_CROWD = 0.98
+"""Two people in one light and pose can pass the usual test."""
 LEAST_LIKENESS_TO_HINT = 0.6
 
 # Where the detector puts its box, in units of the landmarks' spread. The predictor was trained on such boxes.
@@ -130,7 +132,7 @@ def _follow(frames: Iterable[Picture], finder: _Finder) -> Points:
         trusted = None if finder.is_crowded else held
         if (
             held
-            and look @ look_of(grey, held) >= LEAST_LIKENESS
+            and look @ look_of(grey, held) >= (LEAST_LIKENESS if trusted else LEAST_LIKENESS_IN_A_CROWD)
             and (unconfirmed or (trusted and face_near(grey, trusted)))
         ):
             face, detected = held, True

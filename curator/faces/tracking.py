@@ -35,13 +35,23 @@ _UNTRACKED = """clip_id IN (SELECT min(clip_id) FROM clip_records WHERE dataset 
 
 
 @dataclass(frozen=True)
-class Tracked:
+class TrackCounts:
     dataset: str
     clips: int
-    """Those tracked by this call."""
+    """Those given a track by this call."""
     frames: int
     frames_without_face: int
     clips_with_several_faces: int
+
+    @property
+    def summary(self) -> str:
+        counts = f"{self.clips:,} clips, {self.frames:,} frames, {self.frames_without_face:,} without a face"
+        several = f". Clips with several faces, of which one was followed: {self.clips_with_several_faces:,}"
+        return counts + several if self.clips_with_several_faces else counts
+
+
+@dataclass(frozen=True)
+class Tracked(TrackCounts):
     findings: list[Finding]
 
 

@@ -11,6 +11,8 @@ from curator.media.pictures import Picture, UnreadableMedia, refuse_if_too_large
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP")
 EXIF_ON_ITS_SIDE = (5, 6, 7, 8)
+WHITES = (2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1)
+"""Cameras store 10 or 12 bits in 16-bit files, and do not say so."""
 
 
 class NotAnImage(UnreadableMedia):
@@ -36,10 +38,28 @@ def image_size(path: Path) -> tuple[int, int]:
 def read_image(path: Path, *, grey: bool) -> Picture:
     with _opened(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):
-            # Pillow would clip 16-bit values at 255, not scale them.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.mode.startswith(("I", "F")):
+            image = _in_eight_bits(image)
+        elif image.has_transparency_data:
+            image = _on_white(image.convert("RGBA"))
+        elif image.mode == "LAB":
+            image = image.convert("RGB")  # Pillow has no direct way from it to grey.
         return np.array(image.convert("L" if grey else "RGB"))
+
+
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip deep values at 255, not scale them."""
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0)
+    whites = (1, *WHITES) if image.mode == "F" else WHITES
+    brightest = float(values.max())
+    white = next((white for white in whites if brightest < white * 1.001), brightest)
+    return Image.fromarray(np.rint(values * (255 / white)).clip(0, 255).astype(np.uint8))
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    """What lies under a cut-out is not part of the picture. An even alpha cuts out nothing."""
+    least, most = image.getchannel("A").getextrema()
+    return image if least == most else Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
 
 
 @contextmanager

@@ -28,6 +28,19 @@ def resized(picture: Picture, width: int, height: int) -> Picture:
     return np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
 
 
+def deinterlaced(picture: Picture, first_row: int) -> Picture:
+    """Keeps every other row from `first_row`. Each row between becomes the median of itself and its neighbours.
+
+    That removes the comb where things moved and keeps most detail elsewhere. It needs no other frame, so a
+    frame is the same however it was reached.
+    """
+    padded = np.asarray(cv2.copyMakeBorder(picture, 1, 1, 0, 0, cv2.BORDER_REFLECT_101), np.uint8)
+    rows = slice(1 - first_row, None, 2)
+    above, middle, below = padded[:-2][rows], padded[1:-1][rows], padded[2:][rows]
+    np.minimum(np.maximum(middle, np.minimum(above, below)), np.maximum(above, below), out=middle)
+    return padded[1:-1]
+
+
 def shrunk(picture: Picture, longest_side: int) -> Picture:
     height, width = picture.shape[:2]
     scale = min(1.0, longest_side / max(height, width))

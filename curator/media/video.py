@@ -17,6 +17,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from curator.media.pictures import (
     Picture,
     UnreadableMedia,
+    deinterlaced,
     refuse_if_too_large,
     resized,
     turn_clockwise,
@@ -24,10 +25,14 @@ from curator.media.pictures import (
 
 MAX_FRAMES = 2_000_000
 FALLBACK_RATE = 25
+SLACK_S = 0.5
+"""Sound may run on after the pictures, and counts towards a file's stated length."""
 WORTH_A_SEEK = 120
 SEEK_LEADS_S = (0.0, 2.0, 12.0)
 """Some containers land past the key frame that a frame needs, so a seek is tried again from earlier."""
 PLANAR_YUV = {"yuv411p", "yuv420p", "yuv422p", "yuv444p"}
+FIRST_FIELD_ROW = {2: 0, 3: 1, 4: 0, 5: 1}
+"""For FFmpeg's interlaced field orders (TT, BB, TB, BT), the first row of the field that is kept."""
 
 # FFmpeg would show a text file as a video, and follow a playlist to other files.
 NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "hls", "dash", "concat"}
@@ -48,6 +53,7 @@ def scan_video(path: Path) -> VideoScan:
     checksums: list[int] = []
     with _opened(path) as container:
         stated_frames = min(_stream(container).frames, MAX_FRAMES)
+        stated_s = _stated_seconds(container)
         step = 1 / float(_stream(container).guessed_rate or FALLBACK_RATE)
         for frame in _decoded(container):
             stamp = _seconds(frame)
@@ -64,7 +70,16 @@ def scan_video(path: Path) -> VideoScan:
                 raise UnreadableMedia(f"it is past the limit of {MAX_FRAMES:,} frames")
     if not times:
         raise UnreadableMedia("no frame of it can be decoded")
+    if not stated_frames and stated_s > (decoded_s := times[-1] + step) + SLACK_S:
+        stated_frames = min(round(len(times) * stated_s / decoded_s), MAX_FRAMES)
     return VideoScan(width, height, times, checksums, stated_frames)
+
+
+def stored_shape(path: Path) -> tuple[int, float]:
+    """The clockwise turn that the file asks for, and its pixels' width as a share of their height."""
+    with _opened(path) as container:
+        first = next(_decoded(container), None)
+        return _display_turn(first)[0] if first else 0, float(_stream(container).sample_aspect_ratio or 1)
 
 
 def read_video(
@@ -137,13 +152,14 @@ class _Cursor:
 
 
 class _Upright:
-    """PyAV applies neither the rotation flag nor the shape of the pixels."""
+    """PyAV applies neither the rotation flag nor the shape of the pixels, and does not deinterlace."""
 
     def __init__(self, container: InputContainer, first: av.VideoFrame, *, grey: bool) -> None:
         self._width = round(first.width * (_stream(container).sample_aspect_ratio or 1))
         self._height = first.height
         refuse_if_too_large(self._width, self._height)
         self._clockwise, self._mirrored = _display_turn(first)
+        self._field_order = _stream(container).codec_context.field_order
         self._format = "gray" if grey else "rgb24"
         self._reformatter = VideoReformatter()
 
@@ -158,7 +174,10 @@ class _Upright:
             pixels = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
         else:
             pixels = self._reformatter.reformat(frame, format=self._format, threads=1).to_ndarray()
-        picture = resized(np.asarray(pixels, np.uint8), self._width, self._height)
+        picture = np.asarray(pixels, np.uint8)
+        if frame.interlaced_frame or self._field_order in FIRST_FIELD_ROW:
+            picture = deinterlaced(picture, FIRST_FIELD_ROW.get(self._field_order, 0))
+        picture = resized(picture, self._width, self._height)
         return turn_clockwise(picture[::-1] if self._mirrored else picture, self._clockwise)
 
 
@@ -191,6 +210,13 @@ def _stream(container: InputContainer) -> av.VideoStream:
     stream = container.streams.best("video")
     assert isinstance(stream, av.VideoStream)
     return stream
+
+
+def _stated_seconds(container: InputContainer) -> float:
+    """Matroska, WebM and FLV state no frame count, only a length. 0 for other containers."""
+    if container.format.name not in ("matroska,webm", "flv"):
+        return 0.0
+    return ((container.duration or 0) - (container.start_time or 0)) / av.time_base
 
 
 def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
