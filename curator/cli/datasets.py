@@ -15,8 +15,17 @@ def index(
     context: typer.Context,
     path: Path,
     name: Annotated[str | None, typer.Option(help="[default: the folder's name]")] = None,
-    layout: Annotated[str | None, typer.Option(help="ckplus, mmi, fera, jaffe or folders.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(help="ckplus, mmi, fera, jaffe, oulu, cremad, ravdess, kdef or folders.")
+    ] = None,
     pattern: Annotated[str | None, typer.Option(help='Such as "{label}/{subject}_*.jpg".')] = None,
+    table: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A CSV or XLSX of path, subject, label and more, or of subjects."),
+    ] = None,
+    forget_tables: Annotated[
+        bool, typer.Option("--forget-tables", help="Drop the remembered tables.")
+    ] = False,
     label: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a label.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -26,7 +35,15 @@ def index(
     with showing_progress() as progress:
         labels = pairs("--label", label)
         found = index_dataset(
-            project_of(context), path, name, layout=layout, pattern=pattern, labels=labels, progress=progress
+            project_of(context),
+            path,
+            name,
+            layout=layout,
+            pattern=pattern,
+            labels=labels,
+            tables=table,
+            forget_tables=forget_tables,
+            progress=progress,
         )
     say(
         f"{found.dataset} ({found.layout}): {found.clips:,} clips, {found.labelled:,} labelled, "

@@ -1,24 +1,26 @@
 """From a raw folder to a dataset's manifests."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
-from curator.datasets.layouts import READERS, Reading, read_layout
+from curator.datasets.layouts import READERS, read_layout
 from curator.datasets.listing import list_files
 from curator.datasets.manifest import Manifest
 from curator.datasets.probing import probe_files
+from curator.datasets.published import compare_with_published
+from curator.datasets.sheets import Sheet, read_sheet
 from curator.project.errors import CuratorError
 from curator.project.files import write_parquet
 from curator.project.findings import save_findings
-from curator.project.folder import MAX_NAME_LENGTH, DatasetSettings, Project
+from curator.project.folder import MAX_NAME_LENGTH, DatasetSettings, Project, TableKind
 from curator.project.labels import canonical_label
 from curator.project.progress import Progress, silent
 from curator.project.records import Finding
-from curator.project.schemas import CLIPS
+from curator.project.schemas import CLIPS, SUBJECTS
 
 
 @dataclass(frozen=True)
@@ -41,31 +43,37 @@ def index_dataset(
     layout: str | None = None,
     pattern: str | None = None,
     labels: Mapping[str, str] | None = None,
+    tables: Sequence[Path | str] | None = None,
+    forget_tables: bool = False,
     progress: Progress = silent,
 ) -> Indexed:
-    """Writes the manifests of the folder at `path`. What is not given is kept from the last run."""
-    root = _raw_folder(project, path)
+    """Writes the manifests of the folder at `path`. What is not given is kept from the last run.
+
+    A table takes the place of the last one of its kind: of clips, or of subjects.
+    """
+    root = raw_folder(project, path)
     name = name or _default_name(project, root)
     folder = project.path("dataset", name)
     before = project.settings().datasets.get(name)
     if before and not (layout or pattern):
         layout, pattern = (before.layout if before.layout in READERS else None), before.pattern
     label_map = _label_map(labels) if labels else before.labels if before else {}
+    sheets = _sheets(root, tables or [], before.tables if before and not forget_tables else {})
 
     with project.working_on("dataset", name):
         progress("Listing files", 0, 0)
         listing = list_files(root)
-        reading = read_layout(listing, layout, pattern)
+        reading = read_layout(listing, layout, pattern, list(sheets.values()))
         files = [file for clip in reading.clips for file in clip.files]
         probed = probe_files(listing, files, folder / "files.parquet", progress)
 
         manifest = Manifest(name, label_map, findings=listing.findings + reading.findings)
         for clip in reading.clips:
             manifest.add(clip, probed)
-        for file in sorted(set(listing.media) - set(files)):
-            message = (
-                f"{file} is left out: its name does not fit {pattern or f'the {reading.layout} layout'}."
-            )
+        misfit = f"its name does not fit {pattern or f'the {reading.layout} layout'}"
+        misfit = "the table has no row for it" if reading.layout == "table" else misfit
+        for file in reading.unmatched(listing):
+            message = f"{file} is left out: {misfit}."
             manifest.findings.append(Finding("left-out", "warning", message, file))
         for old in sorted(set(label_map) - {clip.label for clip in reading.clips}):
             message = f"No clip has the label {old}, so none is renamed to {label_map[old]}."
@@ -75,9 +83,21 @@ def index_dataset(
             cause = next(finding for finding in manifest.findings if finding.clip_id)
             raise CuratorError(f"No clip in {root} can be read. {cause.message}")
 
+        subjects = {row["subject"] for row in rows} - {None}
+        manifest.findings += compare_with_published(reading.layout, len(rows), len(subjects))
+
+        files_of_tables = {kind: _from_root(root, sheet.file) for kind, sheet in sheets.items()}
         project.set_dataset(
-            name, DatasetSettings(root=root, layout=reading.layout, pattern=pattern, labels=label_map)
+            name,
+            DatasetSettings(
+                root=root, layout=reading.layout, pattern=pattern, labels=label_map, tables=files_of_tables
+            ),
         )
+        described = [
+            {"dataset": name, "subject": subject, "details": list(details.items())}
+            for subject, details in reading.subjects.items()
+        ]
+        write_parquet(folder / "subjects.parquet", pa.Table.from_pylist(described, SUBJECTS))
         save_findings(project, name, "index", manifest.findings)
         write_parquet(folder / "clips.parquet", pa.Table.from_pylist(rows, CLIPS))
 
@@ -85,7 +105,7 @@ def index_dataset(
         dataset=name,
         layout=reading.layout,
         clips=len(rows),
-        subjects=len({row["subject"] for row in rows} - {None}),
+        subjects=len(subjects),
         frames=sum(row["n_frames"] for row in rows),
         labelled=sum(row["label"] is not None for row in rows),
         files_read=probed.n_read,
@@ -93,12 +113,7 @@ def index_dataset(
     )
 
 
-def preview_dataset(project: Project, path: Path | str, pattern: str | None = None) -> Reading:
-    """What indexing would find, from the names alone."""
-    return read_layout(list_files(_raw_folder(project, path)), None, pattern)
-
-
-def _raw_folder(project: Project, path: Path | str) -> Path:
+def raw_folder(project: Project, path: Path | str) -> Path:
     root = Path(path).expanduser().resolve()
     if not root.is_dir():
         cause = "is a file" if root.exists() else "does not exist"
@@ -109,6 +124,32 @@ def _raw_folder(project: Project, path: Path | str) -> Path:
             "Put the project elsewhere with --project DIR."
         )
     return root
+
+
+def _sheets(
+    root: Path, given: Sequence[Path | str], remembered: Mapping[TableKind, Path]
+) -> dict[TableKind, Sheet]:
+    sheets: dict[TableKind, Sheet] = {}
+    for file in given:
+        sheet = read_sheet(Path(file).expanduser().resolve())
+        kind: TableKind = "clips" if sheet.of_clips else "subjects"
+        if sheets.setdefault(kind, sheet) is not sheet:
+            raise CuratorError(
+                f"{sheets[kind].file.name} and {sheet.file.name} both describe {kind}. Join them into one table."
+            )
+    for kind, file in remembered.items():
+        if kind not in sheets:
+            if not (root / file).exists():
+                raise CuratorError(
+                    f"The dataset's table {root / file} is missing. Give its new place with --table, "
+                    "or index without it with --forget-tables."
+                )
+            sheets[kind] = read_sheet(root / file)
+    return sheets
+
+
+def _from_root(root: Path, file: Path) -> Path:
+    return file.relative_to(root) if file.is_relative_to(root) else file
 
 
 def _default_name(project: Project, root: Path) -> str:

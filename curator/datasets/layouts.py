@@ -1,17 +1,22 @@
 """The table of layouts, and telling which one a folder has."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from curator.datasets.guessing import guess_pattern
 from curator.datasets.listing import Listing
-from curator.datasets.named import NamedClip, Reader
+from curator.datasets.named import Reader, Reading
 from curator.datasets.readers.ckplus import read_ckplus
 from curator.datasets.readers.fera import read_fera
+from curator.datasets.readers.file_names import NAMED_PATTERNS
 from curator.datasets.readers.folders import known_folder_label, read_folders
 from curator.datasets.readers.jaffe import read_jaffe
 from curator.datasets.readers.mmi import read_mmi
+from curator.datasets.readers.oulu import read_oulu
 from curator.datasets.readers.pattern import read_pattern
+from curator.datasets.sheets import Sheet
+from curator.datasets.tabled import read_by_table, with_clip_table, with_subject_table
 from curator.project.errors import CuratorError
 from curator.project.records import Finding
 
@@ -20,8 +25,11 @@ READERS: dict[str, Reader] = {
     "mmi": read_mmi,
     "fera": read_fera,
     "jaffe": read_jaffe,
+    "oulu": read_oulu,
+    **NAMED_PATTERNS,
     "folders": read_folders,
 }
+OTHER_NAMES = {"ckplus48": "ckplus", "oulucasia": "oulu"}
 
 
 class UnknownLayout(CuratorError):
@@ -31,25 +39,40 @@ class UnknownLayout(CuratorError):
         examples = listing.media[:: len(listing.media) // 3 + 1]
         super().__init__(
             f"{problem} It holds {', '.join(f'{count:,} .{kind}' for kind, count in kinds.most_common())}, "
-            "such as:\n" + "".join(f"  {file}\n" for file in examples) + "Describe the names with a pattern "
+            "such as:\n"
+            + "".join(f"  {file}\n" for file in examples)
+            + "Give a --table of path, subject and label, or describe the names with a pattern "
             f'of {{subject}}, {{label}}, {{clip}}, {{frame}} and *. Try: --pattern "{self.pattern}"'
         )
 
 
-@dataclass(frozen=True)
-class Reading:
-    layout: str
-    clips: list[NamedClip] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-
-
-def read_layout(listing: Listing, layout: str | None, pattern: str | None) -> Reading:
+def read_layout(
+    listing: Listing, layout: str | None, pattern: str | None, sheets: Sequence[Sheet] = ()
+) -> Reading:
     """Reads the folder by the pattern, or as the layout, or else as the layout that it turns out to have."""
+    of_clips = next((sheet for sheet in sheets if sheet.of_clips), None)
+    if of_clips and listing.media and not (layout or pattern):
+        reading = _recognise(listing)
+        # A table says more of which files are clips than the names of their folders do.
+        if reading.layout in ("unknown", "folders"):
+            reading, of_clips = read_by_table(listing, of_clips), None
+    else:
+        reading = _read_names(listing, layout, pattern)
+    if of_clips:
+        reading = with_clip_table(listing, reading, of_clips)
+    for sheet in sheets:
+        if not sheet.of_clips:
+            reading = with_subject_table(reading, sheet)
+    return reading
+
+
+def _read_names(listing: Listing, layout: str | None, pattern: str | None) -> Reading:
     if pattern:
         reading = Reading("pattern", list(read_pattern(listing, pattern)))
         problem = f"No file below {listing.root} matches {pattern}."
     elif layout:
-        reading = _read_as(layout.lower().replace("+", "plus"), listing)
+        name = layout.lower().replace("+", "plus").replace("-", "")
+        reading = _read_as(OTHER_NAMES.get(name, name), listing)
         problem = f"{listing.root} has no clip in the {layout} layout."
     else:
         reading = _recognise(listing)
@@ -67,7 +90,7 @@ def _recognise(listing: Listing) -> Reading:
         # Any folder could be read as a label, so that layout needs names that are known to be labels.
         if layout != "folders" or sum(bool(known_folder_label(file)) for file in listing.media) >= half:
             reading = _read_as(layout, listing)
-            if sum(len(clip.files) for clip in reading.clips) >= half:
+            if sum(len(clip.files) + len(clip.copies) for clip in reading.clips) >= half:
                 return reading
     return Reading("unknown")
 

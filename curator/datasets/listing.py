@@ -1,6 +1,7 @@
 """The files below a raw folder."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,13 +35,16 @@ class Listing:
 
 def list_files(root: Path) -> Listing:
     listing = Listing(root)
-    folders, visited = [""], set()
+    # A link to a folder above the root would bring in everything beside the dataset.
+    folders, visited = deque([""]), set(root.resolve().parents)
     while folders:
         folder = folders.pop()
         # Links are followed, so a folder can be met twice, or lead to itself.
         if (real := (root / folder).resolve()) not in visited:
             visited.add(real)
-            folders += sorted(_list_folder(listing, folder), reverse=True)
+            for inner in sorted(_list_folder(listing, folder), reverse=True):
+                # Links come last, so that a folder is listed under its own name.
+                (folders.appendleft if (root / inner).is_symlink() else folders.append)(inner)
     return listing
 
 

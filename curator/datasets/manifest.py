@@ -65,6 +65,8 @@ class Manifest:
             "content_hash": content_hash([probe.sha256 for probe in probes]),
             "times": times,
             "checksums": probes[0].checksums,
+            "details": list(clip.details.items()),
+            **{name: [vars(item) for item in items] for name, items in vars(clip.coding).items()},
         }
 
     def _usable_files(self, clip: NamedClip, clip_id: str, probed: Probed) -> Iterator[str]:

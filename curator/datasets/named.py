@@ -1,11 +1,11 @@
 """What a reader gives: clips as their names and side files describe them, before any picture is opened."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator.datasets.listing import Listing
-from curator.project.records import Finding, KeyFrames
+from curator.project.records import Coding, Finding, KeyFrames
 
 MAX_SIDE_FILE_BYTES = 4_000_000
 
@@ -24,6 +24,24 @@ class NamedClip:
     has_neutral: bool = True
     may_be_sideways: bool = False
     two_views: bool = False
+    details: Mapping[str, str] = field(default_factory=dict)
+    """Whatever else its name or a table says."""
+    coding: Coding = field(default_factory=Coding)
+    copies: Sequence[str] = ()
+    """Files that the dataset is known to hold the same clip in. They are not used."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: str
+    clips: list[NamedClip] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    subjects: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Each subject's details."""
+
+    def unmatched(self, listing: Listing) -> list[str]:
+        matched = {file for clip in self.clips for file in (*clip.files, *clip.copies)}
+        return [file for file in listing.media if file not in matched]
 
 
 Reader = Callable[[Listing], Iterator[NamedClip | Finding]]

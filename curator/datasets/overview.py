@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from curator.datasets.gallery import READY
 from curator.project.database import query, query_rows
 from curator.project.folder import Project
 
@@ -24,19 +25,23 @@ class Overview:
     ready: int
     """Clips that have a label and a peak frame."""
     findings: int
+    published: str | None
+    """How its counts compare with the published ones."""
 
 
 def dataset_overviews(project: Project) -> list[Overview]:
     datasets = project.settings().datasets
     rows = query_rows(
         project,
-        """SELECT dataset AS name, count(*) AS clips, count(DISTINCT subject) AS subjects,
+        f"""SELECT dataset AS name, count(*) AS clips, count(DISTINCT subject) AS subjects,
                   sum(n_frames)::BIGINT AS frames, count(n_found) AS tracked,
                   count(*) FILTER (n_found = 0) AS without_face,
-                  count(*) FILTER (clip_id IN (SELECT clip_id FROM decisions WHERE label = 'neutral'
-                                               OR (label IS NOT NULL AND peak_frame IS NOT NULL))) AS ready,
-                  coalesce(any_value(findings), 0) AS findings
-           FROM clip_records LEFT JOIN (SELECT dataset, count(*) AS findings FROM findings GROUP BY 1) USING (dataset)
+                  count(*) FILTER ({READY}) AS ready,
+                  coalesce(any_value(findings), 0) AS findings, any_value(published) AS published
+           FROM clip_records LEFT JOIN (
+               SELECT dataset, count(*) FILTER (check_name != 'published-counts') AS findings,
+                      any_value(message) FILTER (check_name = 'published-counts') AS published
+               FROM findings GROUP BY 1) USING (dataset)
            GROUP BY dataset ORDER BY dataset""",
     )
     return [
@@ -46,7 +51,8 @@ def dataset_overviews(project: Project) -> list[Overview]:
 
 def dataset_findings(project: Project, dataset: str) -> pd.DataFrame:
     sql = (
-        "SELECT severity, check_name, message FROM findings WHERE dataset = ? ORDER BY severity, path LIMIT ?"
+        "SELECT severity, check_name, message FROM findings WHERE dataset = ? "
+        "AND check_name != 'published-counts' ORDER BY severity, path LIMIT ?"
     )
     return query(project, sql, [dataset, FINDINGS_SHOWN]).to_pandas()
 

@@ -1,7 +1,7 @@
 """What a rater is told about a clip. Whatever they must not see is left out here, not in the browser."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from curator.marks.protocol import current_protocol
 from curator.marks.saving import AccountKind, SavedAccount, own_account, saved_accounts
 from curator.media.pictures import UnreadableMedia
 from curator.project.folder import Project
-from curator.project.records import Clip, View
+from curator.project.records import Clip, Coding, View
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Brief:
     movement: list[float | None]
     proposals: list[dict[str, float | None]]
     proposed_by: str
+    coding: Coding
     own: SavedAccount | None
     others: list[SavedAccount]
 
@@ -58,6 +59,7 @@ def briefs_for(project: Project, rater: str, kind: AccountKind, handles: Sequenc
                 else [],
                 proposals=proposals,
                 proposed_by=proposed_by,
+                coding=_coding(clip, named, timed=reviewing or protocol.suggests),
                 own=own_account(said, rater, kind),
                 others=[account for account in said if reviewing and account.kind == "mark"],
             )
@@ -71,6 +73,13 @@ def _proposals(clip: Clip, track: Track | None) -> tuple[str, list[dict[str, flo
     if clip.key_frames.peak_frame is not None:
         return "dataset", [vars(clip.key_frames)]
     return "landmarks", track.suggestions if track else []
+
+
+def _coding(clip: Clip, named: bool, timed: bool) -> Coding:
+    """Action units and ratings give the label away, and phases the frames too."""
+    if not named:
+        return Coding()
+    return clip.coding if timed else replace(clip.coding, phases=())
 
 
 def _view(clip: Clip) -> View:

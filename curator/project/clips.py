@@ -8,7 +8,17 @@ from typing import Any
 from curator.project.database import query_batches
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
-from curator.project.records import Clip, DrawnBox, Footage, KeyFrames, View
+from curator.project.records import (
+    ActionUnit,
+    Clip,
+    Coding,
+    DrawnBox,
+    Footage,
+    KeyFrames,
+    Phase,
+    Rating,
+    View,
+)
 from curator.project.schemas import FRAME_COLUMNS
 
 
@@ -36,11 +46,20 @@ def select_clips(project: Project, condition: str, parameters: Sequence[object])
                 two_views=row["two_views"],
                 view=_view(row),
                 correction=row["correction"],
+                coding=_coding(row),
             )
 
 
 def footage_from_row(row: Mapping[str, Any], root: Path) -> Footage:
     return Footage(row["kind"], root, row["files"], row["content_hash"], row["times"], row["checksums"])
+
+
+def _coding(row: Mapping[str, Any]) -> Coding:
+    return Coding(
+        [ActionUnit(**unit) for unit in row["action_units"] or []],
+        [Phase(**phase) for phase in row["phases"] or []],
+        [Rating(**rating) for rating in row["ratings"] or []],
+    )
 
 
 def _view(row: Mapping[str, Any]) -> View | None:

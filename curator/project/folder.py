@@ -22,6 +22,7 @@ FORMAT = 1
 MAX_NAME_LENGTH = 80
 
 Entry = Literal["dataset", "set", "run"]
+TableKind = Literal["clips", "subjects"]
 
 
 class DatasetSettings(BaseModel, frozen=True):
@@ -29,6 +30,8 @@ class DatasetSettings(BaseModel, frozen=True):
     layout: str
     pattern: str | None = None
     labels: dict[str, str] = {}
+    tables: dict[TableKind, Path] = {}
+    """Relative to the root where they lie inside it, so that they move with it."""
 
 
 class Settings(BaseModel, frozen=True):

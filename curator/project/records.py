@@ -1,7 +1,7 @@
 """The records that every step shares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +41,39 @@ class KeyFrames:
 
 
 @dataclass(frozen=True)
+class ActionUnit:
+    unit: str
+    intensity: int | None = None
+    """From 1 to 5, which FACS writes as A to E. None where it was not scored."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """The frame at which an action unit enters `neutral`, `onset`, `apex` or `offset`."""
+
+    unit: str
+    phase: str
+    frame: int
+
+
+@dataclass(frozen=True)
+class Rating:
+    """The mean score that a dataset's viewers gave a clip for one label."""
+
+    label: str
+    rating: float
+
+
+@dataclass(frozen=True)
+class Coding:
+    """What a dataset says of a clip beyond its label."""
+
+    action_units: Sequence[ActionUnit] = ()
+    phases: Sequence[Phase] = ()
+    ratings: Sequence[Rating] = ()
+
+
+@dataclass(frozen=True)
 class Footage:
     """Where a clip's pictures are, and what they were when indexed."""
 
@@ -74,6 +107,7 @@ class Clip:
     """None where the view must be found from the face, and the clip is not tracked yet."""
     correction: str
     """What a person or the layout asks of the tracker, as JSON, or empty. Part of a track's key."""
+    coding: Coding = field(default_factory=Coding)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,12 @@ TEXT, INT, FLOAT, BOOL = pa.string(), pa.int32(), pa.float32(), pa.bool_()
 FRAME_COLUMNS = [field.name for field in fields(KeyFrames)]
 
 _KEY_FRAMES = dict.fromkeys(FRAME_COLUMNS, INT)
+_DETAILS = {"details": pa.map_(TEXT, TEXT)}
+_CODING = {
+    "action_units": pa.list_(pa.struct({"unit": TEXT, "intensity": INT})),
+    "phases": pa.list_(pa.struct({"unit": TEXT, "phase": TEXT, "frame": INT})),
+    "ratings": pa.list_(pa.struct({"label": TEXT, "rating": pa.float64()})),
+}
 _FOOTAGE = {
     "kind": TEXT,
     "files": pa.list_(TEXT),
@@ -23,7 +29,10 @@ CLIPS = pa.schema(
     | {"width": INT, "height": INT, "may_be_sideways": BOOL, "two_views": BOOL, "has_neutral": BOOL}
     | _KEY_FRAMES
     | _FOOTAGE
+    | _DETAILS
+    | _CODING
 )
+SUBJECTS = pa.schema({"dataset": TEXT, "subject": TEXT} | _DETAILS)
 TRACKS = pa.schema(
     {"dataset": TEXT, "content_hash": TEXT, "correction": TEXT, "detector": TEXT}
     | {"rotation": INT, "side": TEXT, "width": INT, "height": INT, "n_found": INT, "most_faces": INT}
@@ -57,6 +66,7 @@ class Stored:
 
 STORED_TABLES = {
     "stored_clips": Stored("datasets/[!.]*/clips.parquet", CLIPS),
+    "stored_subjects": Stored("datasets/[!.]*/subjects.parquet", SUBJECTS),
     "stored_tracks": Stored("datasets/[!.]*/tracks/*.parquet", TRACKS),
     "stored_findings": Stored("datasets/[!.]*/findings/*.parquet", FINDINGS),
     "stored_samples": Stored("sets/[!.]*/samples.parquet", SAMPLES),

@@ -5,6 +5,7 @@ import json
 import shutil
 
 import pytest
+from PIL import Image
 
 from curator.datasets.indexing import index_dataset
 from curator.datasets.overview import dataset_overviews
@@ -80,6 +81,25 @@ def test_links_are_followed_but_not_in_circles(project, raw, tmp_path):
     (raw / "sad/gone.png").symlink_to(tmp_path / "nothing")
     assert index_dataset(project, raw).clips == 4
     assert set(findings_in(project)) == {("unreadable", "sad/gone.png")}
+
+
+def test_a_link_neither_renames_a_folder_nor_brings_in_what_lies_beside_the_dataset(project, raw, tmp_path):
+    write_tree(tmp_path, ["beside/sad/stranger.png"])
+    (raw / "anger").symlink_to(raw / "sad")
+    (raw / "up").symlink_to("..")
+    (raw / "itself").symlink_to("itself")
+    index_dataset(project, raw)
+    assert set(clips_in(project)) == {"happy/a", "happy/b", "sad/c"}
+    assert set(findings_in(project)) == {("unreadable", "itself")}
+
+
+@pytest.mark.parametrize("person", ["山田 太郎", 'O\'Neil "Jo"', "Иван; 100%", "نور", "a[1]*?", "e\u0301 🙂"])
+def test_a_path_in_any_script_with_spaces_and_quotes_leads_to_its_frames(project, tmp_path, person):
+    root = write_tree(tmp_path / person, [f"{person}/img{number}.png" for number in (9, 10)])
+    name = index_dataset(project, root, pattern="{subject}/img{frame}.png").dataset
+    assert clips_in(project) == {f"{person}/img": (person, None, 2)}
+    export_frame(project, f"{name}/{person}/img", 1, tmp_path / "frame.png")
+    assert Image.open(tmp_path / "frame.png").tobytes() == Image.open(root / person / "img10.png").tobytes()
 
 
 def test_a_moved_dataset_needs_one_index_and_keeps_its_tracks(tracked, drawn, tmp_path):

@@ -15,7 +15,7 @@ from curator.datasets.readers.pattern import read_pattern
 from curator.demo.layouts import write_ckplus, write_fera, write_jaffe, write_mmi
 from curator.demo.layouts.ckplus import CODES
 from curator.project.errors import CuratorError
-from tests.datasets.trees import clips_in, findings_in, write_tree
+from tests.datasets.trees import clips_in, findings_in, problems, write_tree
 
 WRITERS = {
     "ckplus": partial(write_ckplus, people=2, labels=["contempt"]),
@@ -41,7 +41,7 @@ def test_a_layout_is_read_unnamed_at_any_depth_in_any_case_among_litter(project,
 
     indexed = index_dataset(project, root)
 
-    assert (indexed.layout, indexed.findings) == (name, [])
+    assert (indexed.layout, problems(indexed)) == (name, [])
     clips = clips_in(project)
     assert clips.pop(MMI_STILL, None) == (("S005", None, 1) if name == "mmi" else None)
     assert clips == {c.name: (c.subject, c.label if c.labelled else None, c.n_frames) for c in truth}
@@ -67,6 +67,7 @@ def test_the_names_of_ckplus_give_its_published_counts(project, tmp_path, real_d
     indexed = index_dataset(project, write_tree(tmp_path / "CK+", images, emotions))
     assert (indexed.dataset, indexed.clips, indexed.subjects, indexed.frames) == ("CK+", 327, 118, 5874)
     assert clips_in(project) == expected
+    assert "as published for the labelled part of CK+" in indexed.findings[0].message
 
 
 @pytest.mark.parametrize(
@@ -127,6 +128,7 @@ def test_the_actors_of_fera_are_known_only_in_its_action_unit_set(project, tmp_p
     [
         ("S005_001_00000001.png", "S005_001_00000001_emotion.txt", "9.0000000e+00"),
         ("S005_001_00000001.png", "S005_001_00000001_emotion.txt", ""),
+        ("S005_001_00000001.png", "S005_001_00000001_facs.txt", "1.2e+01 nan"),
         ("S002-106.png", "S002-106.xml", "<ActionUnitCoding><Metatag"),
         ("S002-106.png", "S002-106.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'),
         ("S002-106.png", "S002-106-oao_aucs.xml", '<a><ActionUnit><Marker Frame="x"/></ActionUnit></a>'),
@@ -138,7 +140,9 @@ def test_a_bad_side_file_is_a_finding_and_leaves_its_clip_unlabelled(
 ):
     indexed = index_dataset(project, write_tree(tmp_path / "raw", [image], {side_file: content}))
     assert (indexed.clips, indexed.labelled) == (1, 0)
-    assert set(findings_in(project)) == {("unreadable", side_file)}
+    assert [(finding.check_name, finding.path) for finding in problems(indexed)] == [
+        ("unreadable", side_file)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -30,3 +30,7 @@ def clips_in(project, columns="subject, label, n_frames"):
 
 def findings_in(project):
     return {(row["check_name"], row["path"]): row["message"] for row in query_rows(project, "FROM findings")}
+
+
+def problems(indexed):
+    return [finding for finding in indexed.findings if finding.severity != "info"]

@@ -11,7 +11,7 @@ from defusedxml.ElementTree import fromstring
 
 from curator.datasets.listing import Listing, folder_of, name_of, without_extension
 from curator.datasets.named import NamedClip, read_side_file, unreadable_side_file
-from curator.project.records import Finding, KeyFrames
+from curator.project.records import ActionUnit, Coding, Finding, KeyFrames, Phase
 
 Value = TypeVar("Value")
 
@@ -19,6 +19,8 @@ CLIP = re.compile(r"(S\d{3})-\d+", re.IGNORECASE)
 EMOTIONS = {"1": "anger", "2": "disgust", "3": "fear", "4": "happiness", "5": "sadness", "6": "surprise"}
 TWO_VIEWS = "2"
 NEUTRAL, ONSET, APEX = 0, 1, 2
+PHASES = dict(enumerate(["neutral", "onset", "apex", "offset"]))
+MOST_FRAMES = 2**31
 
 
 def read_mmi(listing: Listing) -> Iterator[NamedClip | Finding]:
@@ -36,8 +38,9 @@ def read_mmi(listing: Listing) -> Iterator[NamedClip | Finding]:
         stem = without_extension(file)
         if match := CLIP.fullmatch(name_of(stem)):
             session = f"{folder_of(file)}/session.xml".removeprefix("/")
-            label = yield from from_xml(f"{stem}.xml", _emotion)
-            key_frames = yield from from_xml(f"{stem}-oao_aucs.xml", _key_frames)
+            coded = yield from from_xml(f"{stem}.xml", lambda xml: (_emotion(xml), _action_units(xml)))
+            timed = yield from from_xml(f"{stem}-oao_aucs.xml", lambda xml: (_key_frames(xml), _phases(xml)))
+            (label, units), (key_frames, phases) = coded or (None, []), timed or (None, [])
             two_views = yield from from_xml(session, _has_two_views)
             yield NamedClip(
                 match[0].upper(),
@@ -47,6 +50,7 @@ def read_mmi(listing: Listing) -> Iterator[NamedClip | Finding]:
                 key_frames=key_frames,
                 may_be_sideways=True,
                 two_views=bool(two_views),
+                coding=Coding(units, phases),
             )
 
 
@@ -57,18 +61,35 @@ def _emotion(coding: Element) -> str | None:
     return None
 
 
+def _action_units(coding: Element) -> list[ActionUnit]:
+    numbers = (unit.get("Number", "").strip() for unit in coding.iter("ActionUnit"))
+    return [ActionUnit(number) for number in dict.fromkeys(numbers) if number]
+
+
+def _phases(coding: Element) -> list[Phase]:
+    phases = [
+        Phase(unit.get("Number", "").strip(), PHASES[kind], frame)
+        for unit in coding.iter("ActionUnit")
+        for frame, kind in _markers(unit)
+        if kind in PHASES and 0 <= frame < MOST_FRAMES
+    ]
+    return sorted(phases, key=lambda phase: phase.frame)
+
+
+def _markers(unit: Element) -> list[tuple[int, int]]:
+    """The frame, from 0, and the phase that starts there."""
+    return sorted(
+        (int(marker.get("Frame", "")) - 1, int(marker.get("Type", ""))) for marker in unit.iter("Marker")
+    )
+
+
 def _has_two_views(session: Element) -> bool:
     return any(track.get("view") == TWO_VIEWS for track in session.iter("track"))
 
 
 def _key_frames(coding: Element) -> KeyFrames | None:
     """A marker starts a phase of one action unit. The peak is midway through where most are at apex."""
-    units = [
-        sorted(
-            (int(marker.get("Frame", "")) - 1, int(marker.get("Type", ""))) for marker in unit.iter("Marker")
-        )
-        for unit in coding.iter("ActionUnit")
-    ]
+    units = [_markers(unit) for unit in coding.iter("ActionUnit")]
     apex_changes: Counter[int] = Counter()
     for markers in units:
         for (_, before), (frame, phase) in pairwise([(0, NEUTRAL), *markers]):

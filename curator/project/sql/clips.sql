@@ -42,8 +42,19 @@ FROM clip_events WHERE kind = 'exclusion' AND (payload ->> 'excluded') = 'true';
 
 CREATE OR REPLACE VIEW clips AS
 SELECT dataset, clip_id, subject, label, n_frames, path, content_hash, width, height, rotation, side, n_found,
-       clip_id IN (SELECT clip_id FROM exclusions) AS excluded
+       clip_id IN (SELECT clip_id FROM exclusions) AS excluded, details
 FROM clip_records;
+
+CREATE OR REPLACE VIEW subjects AS
+SELECT dataset, subject, n_clips, coalesce(details, MAP {}) AS details
+FROM (SELECT dataset, subject, count(*) AS n_clips FROM stored_clips WHERE subject IS NOT NULL GROUP BY ALL)
+     LEFT JOIN stored_subjects USING (dataset, subject);
+
+CREATE OR REPLACE VIEW action_units AS SELECT clip_id, unnest(action_units, recursive := true) FROM stored_clips;
+
+CREATE OR REPLACE VIEW phases AS SELECT clip_id, unnest(phases, recursive := true) FROM stored_clips;
+
+CREATE OR REPLACE VIEW ratings AS SELECT clip_id, unnest(ratings, recursive := true) FROM stored_clips;
 
 CREATE OR REPLACE VIEW frames AS
 SELECT clip_id, unnest(range(n_frames)) AS frame, unnest(times) AS time_s FROM stored_clips;

@@ -2,10 +2,15 @@
 
 /** @import {Area} from "./drawing.js" */
 /** @import {Player} from "./player.js" */
+import { describeCoding } from "./coding.js";
 import { element, onResize } from "./dom.js";
 import { blank, drawFrame } from "./drawing.js";
 
 const SMALLEST_BOX = 16;
+
+function setText(/** @type {Element} */ target, /** @type {string} */ text) {
+  if (target.textContent !== text) target.textContent = text;
+}
 
 export class Stage {
   #size = { width: 0, height: 0 };
@@ -19,7 +24,8 @@ export class Stage {
     this.player = player;
     this.canvas = element("canvas.picture", { role: "img", ariaLabel: "The current frame" });
     this.note = element("div.note");
-    this.element = element("div.stage", {}, this.canvas, this.note);
+    this.coding = element("div.coding");
+    this.element = element("div.stage", {}, this.canvas, this.note, this.coding);
     onResize(this.element, (size) => ((this.#size = size), this.draw()));
     for (const event of ["frame", "change"]) player.addEventListener(event, () => this.draw());
 
@@ -45,6 +51,7 @@ export class Stage {
     const bitmap = clip?.frames.ready(frame);
     this.canvas.classList.toggle("crosshair", drawingBox);
     this.#tell(bitmap ? this.#remark() : "");
+    setText(this.coding, clip ? describeCoding(clip.brief.coding, frame) : "");
     // What is on screen, for tests and benchmarks. Until a picture arrives the stage is empty, never stale.
     this.canvas.dataset.painted = clip && bitmap ? `${clip.brief.name}:${frame}` : "";
     if (!clip) return;
@@ -72,7 +79,7 @@ export class Stage {
 
   /** @param {string} text */
   #tell(text) {
-    if (this.note.textContent !== text) this.note.textContent = text;
+    setText(this.note, text);
   }
 
   #drawnBox() {

@@ -15,6 +15,11 @@
  *
  * @typedef {{rater: string, event_id: string, account: Account}} SavedAccount
  *
+ * @typedef {object} Coding  What the dataset says beyond the label. Empty where this rater must not know.
+ * @property {{unit: string, intensity: number | null}[]} action_units
+ * @property {{unit: string, phase: string, frame: number}[]} phases  In order of frame.
+ * @property {{label: string, rating: number}[]} ratings
+ *
  * @typedef {object} Brief
  * @property {string} handle
  * @property {string} name
@@ -26,6 +31,7 @@
  * @property {(number | null)[]} movement
  * @property {(Partial<Record<Field, number | null>> & {confidence?: number})[]} proposals
  * @property {string} proposed_by
+ * @property {Coding} coding
  * @property {SavedAccount | null} own
  * @property {SavedAccount[]} others
  *

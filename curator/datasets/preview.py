@@ -1,0 +1,48 @@
+"""What indexing would find, from the names alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.datasets.layouts import read_layout
+from curator.datasets.listing import Listing
+from curator.datasets.sheets import read_sheet
+
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    file: str
+    subject: str | None
+    label: str | None
+    frames: int | None
+    """None for a single file, which is not opened yet."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    layout: str
+    clips: int
+    subjects: int
+    examples: list[Example]
+    unmatched: list[str]
+    remarks: list[str]
+
+
+def preview_dataset(
+    listing: Listing, pattern: str | None = None, tables: Sequence[Path | str] = ()
+) -> Preview:
+    sheets = [read_sheet(Path(table).expanduser()) for table in tables]
+    reading = read_layout(listing, None, pattern, sheets)
+    return Preview(
+        reading.layout,
+        len(reading.clips),
+        len({clip.subject for clip in reading.clips} - {None}),
+        [
+            Example(clip.files[0], clip.subject, clip.label, len(clip.frame_numbers or []) or None)
+            for clip in reading.clips[:: (len(reading.clips) - 1) // EXAMPLES + 1]
+        ],
+        reading.unmatched(listing),
+        [finding.message for finding in reading.findings[:EXAMPLES]],
+    )
