@@ -1,3 +1,104 @@
+"""Marks from other tools in, and marks and decisions out."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import streamlit as st
 
+from curator.exchange.importing import DEFAULT_RATER, READERS, BadRows, Imported, import_marks
+from curator.exchange.marks import WRITERS, export_marks
+from curator.exchange.reading import NUMBERINGS
+from curator.web import widgets
+from curator.web.session import current_project
+from curator.web.text import counted, plain
+
+FIRST_FRAME = {"zero": "0", "one": "1", "filename": "The number in its file's name"}
+FORMATS = {
+    "csv": "CSV",
+    "xlsx": "Excel",
+    "parquet": "Parquet",
+    "eaf": "ELAN, one file",
+    "zip": "ELAN, a file a clip",
+}
+SHOWN = 1_000
+
+project = current_project()
+
+
+def show_changes(found: Imported) -> None:
+    widgets.figures(New=f"{found.added:,}", Replaced=f"{found.replaced:,}", Unchanged=f"{found.unchanged:,}")
+    if found.changes:
+        widgets.table(
+            found.changes[:SHOWN], clip_id="Clip", rater="Rater", before="Now", after="After import"
+        )
+        st.caption(f"Frames count from 0 here. Up to {SHOWN:,} changes are shown.")
+    if found.notes:
+        st.caption(plain("\n".join(found.notes[:10])))
+
+
+def show_import(name: str, content: bytes) -> None:
+    with st.container(horizontal=True):
+        dataset = st.selectbox("Dataset", project.names("dataset"), None, placeholder="Any")
+        rater = st.text_input("Rater", placeholder=f"As in the file, or “{DEFAULT_RATER}”")
+        numbering = st.selectbox(
+            "Numbering: a clip's first frame is",
+            NUMBERINGS,
+            None,
+            format_func=FIRST_FRAME.__getitem__,
+            placeholder="As the file says",
+        )
+    with TemporaryDirectory() as folder, widgets.showing_errors():
+        (path := Path(folder, Path(name).name)).write_bytes(content)
+        run = partial(import_marks, project, path, dataset=dataset, rater=rater, numbering=numbering)
+        try:
+            found = run(dry_run=True)
+        except BadRows as error:
+            st.error(f"{counted(len(error.problems), 'problem')}. Nothing is imported until all are mended.")
+            rows = [{"Where": plain(p.place), "Problem": plain(p.message)} for p in error.problems]
+            st.table(rows, height=min(320, 70 * len(rows) + 40))
+            return
+        action = st.empty()
+        if not found.changes:
+            action.info("These marks are already in the project.")
+        elif action.button("Import", type="primary"):
+            found = run()
+            action.success(
+                f"Imported the marks of {counted(len({c.clip_id for c in found.changes}), 'clip')}."
+            )
+        show_changes(found)
+    options = {"--dataset": dataset, "--rater": rater, "--numbering": numbering}
+    widgets.show_command(
+        "marks", "import", name, *(word for pair in options.items() if pair[1] for word in pair)
+    )
+
+
+def exported(name: str, decisions: bool) -> bytes:
+    with TemporaryDirectory() as folder:
+        export_marks(project, path := Path(folder, name), decisions=decisions)
+        return path.read_bytes()
+
+
 st.title("Files")
+if not project.names("dataset"):
+    widgets.nothing_yet("Marks belong to clips, so add a dataset first.", "datasets")
+marks_in, marks_out = st.columns([5, 2], gap="large")
+with marks_in:
+    st.subheader("Import marks")
+    if upload := st.file_uploader("A coding sheet, ELAN files, or Label Studio's JSON", list(READERS)):
+        show_import(upload.name, upload.getvalue())
+    else:
+        st.caption(
+            "A sheet needs a column for the clip (its id or file name), and any of label, onset, peak and "
+            "offset. You will see what changes before anything is saved."
+        )
+with marks_out:
+    st.subheader("Export")
+    what = st.radio("What", ["marks", "decisions"], format_func=str.capitalize, horizontal=True)
+    st.caption("Every rater's own marks." if what == "marks" else "The label and frames that count.")
+    format = st.radio("Format", list(WRITERS), format_func=lambda key: FORMATS.get(key, key))
+    name, decisions = f"{what}.{format}", what == "decisions"
+    st.download_button(
+        "Download", partial(exported, name, decisions), name, on_click="ignore", icon=":material/download:"
+    )
+    widgets.show_command("marks", "export", name, *(["--decisions"] if decisions else []))

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from curator.cli.console import project_of, say
+from curator.cli.console import AsJson, print_json, print_table, project_of, say
 
 commands = typer.Typer()
 mark_commands = typer.Typer(help="Marks in other files.", no_args_is_help=True)
 commands.add_typer(mark_commands, name="marks")
+
+CHANGES_SHOWN = 20
 
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
@@ -65,16 +67,55 @@ def decide(context: typer.Context, clip_id: str, rater: Annotated[str, typer.Opt
     say(f"{clip_id} is decided as {rater} marked it.")
 
 
+@mark_commands.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A sheet, ELAN files, or Label Studio's JSON.")],
+    dataset: Annotated[str | None, typer.Option(help="Look for the clips in this dataset only.")] = None,
+    rater: Annotated[
+        str | None, typer.Option(help="Who made the marks, unless the file names several.")
+    ] = None,
+    numbering: Annotated[
+        Literal["zero", "one", "filename"] | None, typer.Option(help="How a sheet counts frames.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take all of a file's marks, or none."""
+    from curator.exchange.importing import import_marks
+
+    done = import_marks(
+        project_of(context), file, dataset=dataset, rater=rater, numbering=numbering, dry_run=dry_run
+    )
+    if as_json:
+        print_json(done)
+    elif shown := done.changes[: None if dry_run else CHANGES_SHOWN]:
+        print_table(["clip", "rater", "before", "after"], [list(vars(change).values()) for change in shown])
+    for note in done.notes:
+        say(note)
+    counts = f"{done.added:,} new, {done.replaced:,} replaced, {done.unchanged:,} unchanged"
+    say(f"Would import: {counts}. Nothing was saved." if dry_run else f"Imported: {counts}.")
+
+
 @mark_commands.command()
 def export(
     context: typer.Context,
     file: Path,
-    format: Annotated[str | None, typer.Option(help="csv or parquet.  [default: the extension]")] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            help="csv, xlsx, parquet, eaf, or zip for an ELAN file a clip.  [default: the extension]"
+        ),
+    ] = None,
     decisions: Annotated[
         bool, typer.Option("--decisions", help="What counts, not each rater's marks.")
     ] = False,
+    clip: Annotated[str | None, typer.Option(help="Only this clip.")] = None,
 ) -> None:
     """Write every rater's current marks."""
     from curator.exchange.marks import export_marks
 
-    say(f"Wrote {export_marks(project_of(context), file, format, decisions=decisions):,} rows to {file}.")
+    rows = export_marks(project_of(context), file, format, decisions=decisions, clip_id=clip)
+    say(f"Wrote {rows:,} rows to {file}.")
+    if (format or file.suffix).lower().endswith("eaf") and not clip:
+        say("ELAN shows one video a file. To see each clip with its marks, export to a .zip, or add --clip.")

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,9 +16,15 @@ from curator.project.errors import CuratorError
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
 SEPARATORS = ",;\t|"
+NO_SEPARATOR = "\x1f"
 ROWS_LOOKED_AT = 100
+NOTES_FOR_A_ROW = 4
+_SIGNED_NOTE = re.compile(r"[#*] |(notes?|source):", re.IGNORECASE)
+_SENTENCE = re.compile(rf"{_SIGNED_NOTE.pattern}|(?!.*\.[a-z]\w{{1,3}}$)\S+ \S+ \S", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?\d{1,15}([.,]\d{0,20})?([eE][+-]?\d{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+HeaderTest = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -35,31 +42,46 @@ class Table:
     """Each as wide as the header, with spaces trimmed. Empty rows are left out."""
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool] | None = None) -> Table:
-    """The header is the first row that `is_header` accepts. By default, the first as full as the usual row."""
+@dataclass(frozen=True)
+class _Line(Row):
+    """Without the empty cells at its end."""
+
+    room: int
+    """How many columns it has with them."""
+
+
+def read_table(path: Path, is_header: HeaderTest | None = None) -> Table:
+    """The header is the first row that `is_header` accepts. By default, the first as full as the usual row.
+
+    Of a workbook, the first sheet with such a table is read. Notes above, beside and below it are left out.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise CuratorError(f"{path.name} is past the limit of {MAX_BYTES:,} bytes.")
-        rows = _tidy(path.name, _workbook_rows(path) if zipfile.is_zipfile(path) else _text_rows(path))
+        is_workbook = zipfile.is_zipfile(path)
+        lines = _from_header(
+            _sheets(path) if is_workbook else [_tidy(path.name, _text_rows(path))], is_header
+        )
     except OSError as error:
         raise CuratorError(f"{path} cannot be read: {error.strerror}.") from error
     except csv.Error as error:
         raise CuratorError(f"{path.name} is not a table: {error}.") from error
-    if not rows:
+    if not lines:
         raise CuratorError(f"{path.name} is empty.")
 
-    is_header = is_header or _as_full_as_usual(rows)
-    start = next((place for place, row in enumerate(rows[:ROWS_LOOKED_AT]) if is_header(row.cells)), 0)
-    header, body = rows[start].cells, rows[start + 1 :]
-    for row in body:
-        if len(row.cells) > len(header):
+    header, rows = lines[0].cells, []
+    for line in _without_notes_below(lines)[1:]:
+        # Past the header's last separator and with no gap before it, a cell may have been pushed there.
+        if not is_workbook and len(line.cells) > lines[0].room and line.cells[len(header)]:
             raise CuratorError(
-                f"{path.name}, row {row.number}: {row.cells[-1]!r} has no heading above it. Give its column "
+                f"{path.name}, row {line.number}: {line.cells[-1]!r} has no heading above it. Give its column "
                 "one, or if a cell holds the separator, put that cell in quotes."
             )
-    padded = [Row(row.number, row.cells + [""] * (len(header) - len(row.cells))) for row in body]
-    # Files that were joined end to end repeat their header.
-    return Table(path.name, header, [row for row in padded if row.cells != header])
+        cells = line.cells[: len(header)] + [""] * (len(header) - len(line.cells))
+        # Files that were joined end to end repeat their header.
+        if any(cells) and cells != header:
+            rows.append(Row(line.number, cells))
+    return Table(path.name, header, rows)
 
 
 def heading_key(heading: str) -> str:
@@ -75,26 +97,37 @@ def whole_number(cell: str) -> int | None:
     return int(number) if number.is_integer() else None
 
 
-def _text_rows(path: Path) -> Iterable[Sequence[object]]:
+def _text_rows(path: Path) -> Iterator[Sequence[object]]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CuratorError(f"{path.name} is not UTF-8 text. Save it as “CSV UTF-8” or as XLSX.") from error
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
     if "\0" in text:
         raise CuratorError(f"{path.name} is not UTF-8 text. Save it as “CSV UTF-8” or as XLSX.")
-    text = re.sub(r'\A"?sep=.*', "", text)
+    # An empty last line comes out as a row of its own, unless a quote is still open.
+    text = re.sub(r'\A"?sep=[^\r\n]*', "", text) + "\n\n"
+    file = io.StringIO(text, newline="")
 
-    def split_by(separator: str) -> Iterable[list[str]]:
-        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    def split_by(separator: str) -> Iterator[list[str]]:
+        file.seek(0)
+        return csv.reader(file, delimiter=separator, skipinitialspace=True)
 
     def fit(separator: str) -> tuple[int, int]:
-        widths = Counter(len(row) for row in islice(split_by(separator), ROWS_LOOKED_AT) if len(row) > 1)
-        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+        widths = Counter(map(len, islice(split_by(separator), ROWS_LOOKED_AT)))
+        count, width = max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+        # In a list of names, a comma or two are part of a name.
+        is_list = widths[1] >= 2 if count == 1 else widths[1] > NOTES_FOR_A_ROW * count
+        return (0, 0) if is_list else (count, width)
 
-    return split_by(max(SEPARATORS, key=fit))
+    separator = max([NO_SEPARATOR, *SEPARATORS], key=fit)
+    last: tuple[int, list[str]] = (0, [])
+    for last in enumerate(split_by(separator), 1):
+        yield last[1]
+    if last[1]:
+        raise CuratorError(f"{path.name}, row {last[0]}: a quote is never closed. Close it, or remove it.")
 
 
-def _workbook_rows(path: Path) -> Iterable[Sequence[object]]:
+def _sheets(path: Path) -> Iterator[list[_Line]]:
     import openpyxl  # Slow to import, and most tables are text.
 
     try:
@@ -102,27 +135,67 @@ def _workbook_rows(path: Path) -> Iterable[Sequence[object]]:
             with zipfile.ZipFile(file) as archive:
                 if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
                     raise CuratorError(f"{path.name} unpacks past the limit of {MAX_BYTES:,} bytes.")
-            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets[0]
-            sheet.reset_dimensions()  # Some programs state a wrong size, and rows past it would be lost.
-            yield from sheet.iter_rows(values_only=True)
-    except (KeyError, ValueError, TypeError, IndexError, SyntaxError, zipfile.BadZipFile) as error:
+            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                if sheet.sheet_state == "visible":
+                    sheet.reset_dimensions()  # Some programs state a wrong size, and rows past it would be lost.
+                    yield _tidy(path.name, sheet.iter_rows(values_only=True))
+    except (
+        KeyError,
+        ValueError,
+        TypeError,
+        IndexError,
+        SyntaxError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise CuratorError(f"{path.name} is not an XLSX workbook. Save it as XLSX or CSV.") from error
 
 
-def _tidy(name: str, raw_rows: Iterable[Sequence[object]]) -> list[Row]:
-    rows, n_cells = [], 0
+def _tidy(name: str, raw_rows: Iterable[Sequence[object]]) -> list[_Line]:
+    lines, n_cells = [], 0
     for number, raw in enumerate(raw_rows, 1):
         if (n_cells := n_cells + len(raw) + 1) > MAX_CELLS:
             raise CuratorError(f"{name} is past the limit of {MAX_CELLS:,} cells.")
-        cells = ["" if cell is None else str(cell).strip() for cell in raw]
+        cells = ["" if cell is None else str(cell).strip().lstrip("\ufeff") for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(number, cells))
-    return rows
+            lines.append(_Line(number, cells, len(raw)))
+    # A table need not start in the first column.
+    margin = 0
+    while lines and not any(line.cells[margin] for line in lines):
+        margin += 1
+    return [_Line(x.number, x.cells[margin:], x.room - margin) for x in lines] if margin else lines
 
 
-def _as_full_as_usual(rows: list[Row]) -> Callable[[list[str]], bool]:
-    widths = Counter(len(row.cells) for row in rows[:ROWS_LOOKED_AT])
+def _from_header(sheets: Iterable[list[_Line]], is_header: HeaderTest | None) -> list[_Line]:
+    first: list[_Line] = []
+    for lines in filter(None, sheets):
+        accepts = is_header or _as_full_as_usual(lines)
+        start = next(
+            (place for place, line in enumerate(lines[:ROWS_LOOKED_AT]) if accepts(line.cells)), None
+        )
+        # A sheet of one column may be the notes to the next.
+        if start is not None and (is_header or len(lines[start].cells) > 1):
+            return lines[start:]
+        first = first or lines
+    return first
+
+
+def _as_full_as_usual(lines: list[_Line]) -> HeaderTest:
+    widths = Counter(_filled(line.cells) for line in lines[:ROWS_LOOKED_AT])
     usual = max(widths, key=lambda width: (widths[width] * width, width))
-    return lambda cells: len(cells) >= usual and sum(map(bool, cells)) >= len(cells) - 1
+    return lambda cells: _filled(cells) >= usual
+
+
+def _filled(cells: list[str]) -> int:
+    """The first cell counts even if empty, as it is over a column of row names."""
+    return 1 + sum(map(bool, cells[1:]))
+
+
+def _without_notes_below(lines: list[_Line]) -> list[_Line]:
+    """A note is a sentence alone in its row. Under a single column, only its sign tells it from a name."""
+    note, end = _SENTENCE if len(lines[0].cells) > 1 else _SIGNED_NOTE, len(lines)
+    while end > 1 and not any(lines[end - 1].cells[1:]) and note.match(lines[end - 1].cells[0]):
+        end -= 1
+    return lines[:end]
