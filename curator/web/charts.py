@@ -74,9 +74,12 @@ def confusion(results: Results) -> alt.LayerChart:
     )
     base = alt.Chart(cells, height=alt.Step(max(28, 290 // len(results.labels)))).encode(
         x=alt.X(
-            "predicted:N", sort=results.labels, title="Predicted", axis=alt.Axis(labelAngle=0, orient="top")
+            "predicted:N",
+            sort=results.labels,
+            title="Predicted",
+            axis=alt.Axis(labelAngle=0, orient="top", labelFlush=False),
         ),
-        y=alt.Y("true:N", sort=results.labels, title="True"),
+        y=alt.Y("true:N", sort=results.labels, title="True", axis=alt.Axis(labelFlush=False)),
         tooltip=["true", "predicted", "samples", alt.Tooltip("share", format=".0%")],
     )
     shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 1]), legend=None)
