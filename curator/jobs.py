@@ -24,6 +24,7 @@ from curator.project.status import Status, new_status, read_status, reporting_to
 STEPS = {
     "index": "curator.datasets.indexing:index_dataset",
     "track": "curator.faces.tracking:track_datasets",
+    "check": "curator.checks.checking:check_datasets",
     "export": "curator.exchange.exporting:export_set",
     "train": "curator.runs.training:train_run",
 }

@@ -1,6 +1,7 @@
 """Saving the problems that a step found."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -13,5 +14,13 @@ from curator.project.schemas import FINDINGS
 def save_findings(project: Project, dataset: str, step: str, findings: Iterable[Finding]) -> None:
     """Replaces what this step found in this dataset last time."""
     rows = [{"dataset": dataset, **vars(finding)} for finding in findings]
-    path = project.path("dataset", dataset) / "findings" / f"{step}.parquet"
-    write_parquet(path, pa.Table.from_pylist(rows, FINDINGS))
+    write_parquet(_file(project, dataset, step), pa.Table.from_pylist(rows, FINDINGS))
+
+
+def has_findings_of(project: Project, dataset: str, step: str) -> bool:
+    """Whether the step has run on this dataset, even if it found nothing."""
+    return _file(project, dataset, step).exists()
+
+
+def _file(project: Project, dataset: str, step: str) -> Path:
+    return project.path("dataset", dataset) / "findings" / f"{step}.parquet"

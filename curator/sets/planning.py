@@ -1,22 +1,25 @@
 """What a set would hold, worked out before anything is written."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from curator.checks.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
 from curator.sets.balancing import balanced_rows
-from curator.sets.folds import deal_splits
+from curator.sets.folds import Indices, deal_splits, inseparable_groups
 from curator.sets.people import one_person, people_of, refuse_one_subject, refuse_without_subjects
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe
 from curator.sets.samples import Sample
-from curator.sets.selection import Selection, select_samples
+from curator.sets.selection import CONFLICTING, Selection, select_samples
 
 WAYS_OUT = {
+    CONFLICTING: "`curator check` lists them; exclude or relabel the wrong ones",
     "the clip is not tracked": "run `curator track`",
     "no peak frame is marked": "mark them, or accept suggestions with --accept-suggestions",
     "there is no label": "label them on the Annotate page, or index with a pattern that has {label}",
@@ -56,7 +59,7 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
         raise CuratorError(f"No clip of {', '.join(recipe.datasets)} gives a sample.{_why(selection)}")
     if not recipe.no_subjects:
         refuse_without_subjects(project, samples)
-    groups = people_of(project, samples)
+    groups = _with_copies_joined(project, samples, people_of(project, samples))
     n_folds = _fold_count(recipe, int(groups.max()) + 1, selection)
     if absent := [label for label in recipe.labels if label not in labels]:
         raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
@@ -88,6 +91,17 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     people = len({group for group, sample in zip(groups, samples, strict=True) if sample.subject})
     summary = Summary(labels, counts, people, n_folds, dict(selection.left_out), notes)
     return Plan(recipe, samples, pd.concat(tables, ignore_index=True), summary)
+
+
+def _with_copies_joined(project: Project, samples: list[Sample], groups: Indices) -> Indices:
+    """Near copies stay in one part, and so do the subjects that they are filed under."""
+    owners = (
+        [copy.subject or copy.clip_id for copy in group if copy.has_face] for group in copy_groups(project)
+    )
+    links = [pair for group in owners for pair in pairwise(group)]
+    return inseparable_groups(
+        [sample.subject or sample.clip_id for sample in samples], list(map(str, groups)), links
+    )
 
 
 def _refuse_untracked(project: Project, datasets: list[str]) -> None:

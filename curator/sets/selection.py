@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from curator.checks.copies import conflicts_in, copy_groups
 from curator.faces.tracks import points_from_arrow
 from curator.project.clips import footage_from_row
 from curator.project.database import query_batches
@@ -17,6 +18,8 @@ from curator.project.schemas import FRAME_COLUMNS
 from curator.sets.cutting import LeftOut, TrackedEpisode, neutral_sample, peak_sample
 from curator.sets.recipes import Recipe
 from curator.sets.samples import Sample
+
+CONFLICTING = "a copy of it has another label"
 
 _EPISODES = """
 SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutral,
@@ -42,11 +45,14 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
     roots = {name: project.dataset(name).root for name in recipe.datasets}
     episodes_of: Counter[str] = Counter()
     gave_neutral: set[str] = set()
+    conflicting = _conflicting_clips(project, recipe)
     for row, points in _episode_rows(project, recipe):
         episodes_of[row["clip_id"]] += 1
         number = episodes_of[row["clip_id"]]
         try:
             _refuse_unsettled(row)
+            if row["clip_id"] in conflicting:
+                raise LeftOut(CONFLICTING)
             frames_source, key_frames = _frames(row, recipe)
             episode = TrackedEpisode(
                 **{name: row[name] for name in ("dataset", "clip_id", "subject", "label", "label_source")},
@@ -74,6 +80,11 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
         except LeftOut as reason:
             selection.left_out[str(reason)] += 1
     return selection
+
+
+def _conflicting_clips(project: Project, recipe: Recipe) -> set[str]:
+    groups = ([copy for copy in group if copy.dataset in recipe.datasets] for group in copy_groups(project))
+    return {copy.clip_id for group in groups for copy, _ in conflicts_in(group)}
 
 
 def _episode_rows(project: Project, recipe: Recipe) -> Iterator[tuple[dict[str, Any], pa.ListScalar]]:

@@ -1,0 +1,23 @@
+"""Pictures with little fine detail near their centre."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from curator.checks.survey import Survey
+from curator.project.records import Finding
+
+BLURRED = 0.3
+SHARE_OF_USUAL = 0.7
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    clips = [(clip, survey.appearances.sharpness[row]) for clip, row in survey.measured_clips()]
+    usual = np.median([sharpness for _, sharpness in clips] or [0])
+    least = max(BLURRED, SHARE_OF_USUAL * usual)
+    for clip, sharpness in clips:
+        if sharpness < least:
+            message = (
+                f"{clip['path']} is blurred: its sharpness is {sharpness:.2f}, and {least:.2f} is expected."
+            )
+            yield Finding("blurred", "warning", message, clip["path"], clip["clip_id"], frame=clip["frame"])

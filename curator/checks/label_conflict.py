@@ -1,0 +1,18 @@
+"""The same picture under two labels."""
+
+from collections.abc import Iterator
+
+from curator.checks.copies import conflicts_in
+from curator.checks.survey import Survey
+from curator.project.records import Finding
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for group in survey.copies:
+        for copy, other in conflicts_in(group):
+            if copy.dataset == survey.dataset:
+                message = (
+                    f"{copy.path} ({', '.join(copy.labels)}) is {copy.likeness_to(other)} "
+                    f"of {other.named_from(copy)} ({', '.join(other.labels)})."
+                )
+                yield Finding("label-conflict", "error", message, copy.path, copy.clip_id, other.clip_id)

@@ -1,0 +1,92 @@
+"""Reading anyone's list of training or test clips."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.checks.naming import ClipNames
+from curator.project.errors import CuratorError
+from curator.project.tables import read_table
+
+ROWS_TO_FIND_THE_COLUMN = 1000
+_LIKE_A_PATH = re.compile(r"\w[\\/]\w|\.[A-Za-z]\w{1,3}\b")
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    file: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class SplitList:
+    clips: set[str]
+    unmatched: list[Unmatched]
+    headings: list[str]
+    """The lines above the first clip that were taken for a title or header."""
+
+
+def read_split_list(path: Path, names: ClipNames) -> SplitList:
+    """A line or row for each clip or frame. The column that names clips is found by trying each."""
+    rows = _every_row(path)
+    tried = rows[:: 1 + len(rows) // ROWS_TO_FIND_THE_COLUMN]
+
+    def fit(column: int) -> tuple[bool, int, int]:
+        """A column of row numbers can match files that are named by number, so paths come first."""
+        cells = [row[column] for row in tried if column < len(row)]
+        matched = [cell for cell in cells if len(_clips_in(cell, names)) == 1]
+        return any(map(_LIKE_A_PATH.search, matched)), len(matched), sum(map(len, cells))
+
+    column = max(range(max(map(len, rows))), key=fit)
+    found = SplitList(set(), [], [])
+    for row in rows:
+        cell, line = "".join(row[column : column + 1]), ", ".join(filter(None, row))
+        # A comma in a file's name is seldom quoted.
+        joined = [line, ",".join(row)] if column == 0 and len(row) > 1 and row[1] else []
+        clips = next(filter(None, (_clips_in(text, names) for text in [cell, *joined])), set())
+        if len(clips) == 1:
+            found.clips.update(clips)
+        elif clips:
+            reason = f"{len(clips):,} clips fit it, such as {min(clips)}. Give more of its path"
+            found.unmatched.append(Unmatched(path.name, line, reason))
+        elif found.clips or found.unmatched or _LIKE_A_PATH.search(cell):
+            found.unmatched.append(Unmatched(path.name, line, "no clip has this path or id"))
+        else:
+            found.headings.append(line)
+    if not found.clips:
+        first = (
+            found.unmatched[0]
+            if found.unmatched
+            else Unmatched("", found.headings[-1], "it is no path or id")
+        )
+        raise CuratorError(
+            f"{path.name} names no clip of this dataset. For {first.text[:200]!r}: {first.reason}. "
+            "Give a path or a clip id on each line, and check the dataset."
+        )
+    return found
+
+
+def _every_row(path: Path) -> list[list[str]]:
+    """A list may have no header, so its widest row stands in for one, and the rows above that are kept."""
+    top: list[list[str]] = []
+
+    def remember(cells: list[str]) -> bool:
+        top.append(cells)
+        return False
+
+    with suppress(CuratorError):  # If the fault is a real one, the second reading meets it too.
+        read_table(path, remember)
+    widest = max(top, key=len, default=[])
+    table = read_table(path, lambda cells: cells == widest)
+    return [*top[: top.index(widest) + 1], *(row.cells for row in table.rows)]
+
+
+def _clips_in(cell: str, names: ClipNames) -> set[str]:
+    """Many lists put a label after the path, or before it, with only a space between."""
+    words = cell.split()[:20]
+    pieces = [cell, *(" ".join(words[:end]) for end in range(len(words) - 1, 0, -1))]
+    # A label in figures could be the name of another file.
+    pieces += filter(_LIKE_A_PATH.search, [" ".join(words[1:])])
+    return next(filter(None, (names.clips_named(piece.strip("'\"")) for piece in pieces)), set())

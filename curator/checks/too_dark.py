@@ -1,0 +1,21 @@
+"""Pictures with nothing bright near their centre."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from curator.checks.survey import Survey
+from curator.project.records import Finding
+
+DARK = 60
+"""Of 255. It is the brightest spots that are measured, so that dark skin is not taken for bad light."""
+SHARE_OF_USUAL = 0.4
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    clips = [(clip, survey.appearances.brightness[row]) for clip, row in survey.measured_clips()]
+    usual = np.median([brightness for _, brightness in clips] or [0])
+    for clip, brightness in clips:
+        if brightness < max(DARK, SHARE_OF_USUAL * usual):
+            message = f"{clip['path']} is dark: its brightest spots reach {brightness:.0f} of 255."
+            yield Finding("too-dark", "warning", message, clip["path"], clip["clip_id"], frame=clip["frame"])

@@ -1,0 +1,22 @@
+"""Clips that could be read when they were indexed, and cannot now."""
+
+from collections.abc import Iterator
+
+from curator.checks.survey import Survey
+from curator.media.frames import read_frames
+from curator.media.pictures import UnreadableMedia
+from curator.project.clips import select_clips
+from curator.project.records import Finding, View
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    kept = "dataset = ? AND clip_id NOT IN (SELECT clip_id FROM exclusions)"
+    for clip in select_clips(survey.project, kept, [survey.dataset]):
+        try:
+            # Asking for no frames proves that the files are there and unchanged.
+            list(read_frames(clip.footage, View(), []))
+            message = survey.appearances.failures.get(clip.footage.content_hash)
+        except UnreadableMedia as error:
+            message = str(error)
+        if message:
+            yield Finding("unreadable", "error", message, clip.footage.files[0], clip.clip_id)
