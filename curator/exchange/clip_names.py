@@ -29,7 +29,7 @@ class KnownClip:
     content_hash: str
 
 
-class ClipNames:
+class ClipFinder:
     def __init__(self, project: Project, dataset: str | None) -> None:
         if dataset:
             project.dataset(dataset)

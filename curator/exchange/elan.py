@@ -184,7 +184,9 @@ def _read(path: Path, name: str, within: str, reading: Reading) -> None:
         if unused := [
             t for t in eaf.tiers if any(eaf.tiers[t][:2]) and not any(t in g for g in groups.values())
         ]:
-            reading.notes.append(f"{within}Tiers not used: {', '.join(unused)}.")
+            reading.notes.append(
+                f"{within}Tiers not used: {', '.join(unused)}. Name one `expression` to use it."
+            )
         for group, tiers in groups.items():
             with reading.at(f"{within}tier {next(iter(tiers))}"):
                 if was := exported.get(group):
@@ -221,7 +223,7 @@ def _tier_groups(eaf: Eaf, exported: dict[str, _Exported]) -> dict[str, dict[str
         elif values and (named := _TIER_NAME.fullmatch(tier)):
             groups[named[1] or named[3] or ""][tier] = named[2]
         elif 2 * sum(canonical_label(v) in LABELS or bool(key_frame_called(v)) for v in values) > len(values):
-            groups[""][tier] = "phase"
+            groups["" if tier == "default" else tier][tier] = "phase"
     return groups
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator.exchange.clip_names import ClipNames
+from curator.exchange.clip_names import ClipFinder
 from curator.exchange.elan import read_eaf, read_eaf_archive
 from curator.exchange.label_studio import read_label_studio
 from curator.exchange.mark_sheets import read_parquet_sheet, read_sheet
@@ -82,7 +82,7 @@ def import_marks(
             event_id, before = current.get((clip_id, name), (None, None))
             after = _account(marks, before or Account())
             if before is None or _essence(before) != _essence(after):
-                changes.append(Change(clip_id, name, before and _in_words(before), _in_words(after)))
+                changes.append(Change(clip_id, name, _in_words(before) if before else None, _in_words(after)))
                 events.append(
                     Event("mark", name, clip_id, after.model_dump(), marks[0].clip.content_hash, event_id)
                 )
@@ -109,7 +109,7 @@ def _read(project: Project, path: Path, dataset: str | None, numbering: Numberin
         raise CuratorError(f"Marks cannot be read from {path.name}. The formats are {', '.join(READERS)}.")
     if path.stat().st_size > MAX_BYTES:
         raise CuratorError(f"{path.name} is past the limit of {MAX_BYTES:,} bytes.")
-    reading = Reading(ClipNames(project, dataset), numbering)
+    reading = Reading(ClipFinder(project, dataset), numbering)
     read(path, reading)
     return reading
 
@@ -178,7 +178,7 @@ def _essence(account: Account) -> object:
 
 
 def _in_words(account: Account) -> str:
-    words = [] if account.status == "done" else [account.status]
+    words: list[str] = [] if account.status == "done" else [account.status]
     for episode in account.episodes:
         frames = [
             f"{frame_name(c)} {frame}" for c in FRAME_COLUMNS if (frame := getattr(episode, c)) is not None

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 import pyarrow as pa
 
 from curator.exchange.reading import NUMBERINGS, Numbering, Reading, frame_name, key_frame_called
 from curator.exchange.sheets import as_csv, as_xlsx, unguarded
+from curator.marks.accounts import Status
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_bytes, write_parquet
 from curator.project.folder import Project
@@ -27,6 +29,7 @@ HEADINGS = {
     **{own: heading_key(own) for own in ("content_hash", "numbering")},
 }
 MISSING = {"", "/", "\\", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+SUMMARIES = {"total", "totals", "sum", "mean", "average", "count"}
 _ABOUT_A_KEY_FRAME = re.compile("onset|apex|peak|offset")
 
 
@@ -109,6 +112,11 @@ def _checked_columns(table: Table, reading: Reading) -> dict[str, int]:
             f"frame (label, emotion, onset, peak, apex, offset). Its first row is: {', '.join(table.header)[:300]}."
         )
     columns = _columns(table.header)
+    if "episode_id" not in columns:
+        # In another lab's sheet these words mean other things.
+        statuses = {row.cells[place].lower() for place in columns.get("status", []) for row in table.rows}
+        foreign = [] if statuses.intersection(get_args(Status)) else ["status"]
+        columns = {k: v for k, v in columns.items() if k not in ("suggestion", "taken", "seconds", *foreign)}
     for first, *others in columns.values():
         if others:
             raise CuratorError(
@@ -140,6 +148,9 @@ def _read_row(row: Mapping[str, str], reading: Reading) -> None:
         label = ""
     if not (numbers or label or status):
         reading.notes.append(f"{reading.place.capitalize()} has no label or frame, and is passed over.")
+        return
+    if not label and (row["clip"] or row.get("person", "")).lower().rstrip(":") in SUMMARIES:
+        reading.notes.append(f"{reading.place.capitalize()} sums up the others, and is passed over.")
         return
     if not row["clip"]:
         raise CuratorError("it names no clip. Fill that cell in.")

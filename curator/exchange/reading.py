@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import ValidationError
 
-from curator.exchange.clip_names import ClipNames, KnownClip
+from curator.exchange.clip_names import ClipFinder, KnownClip
 from curator.marks.accounts import Episode
 from curator.project.errors import CuratorError, first_problem
 from curator.project.schemas import FRAME_COLUMNS
@@ -60,7 +60,7 @@ class Problem:
 
 @dataclass
 class Reading:
-    clips: ClipNames
+    clips: ClipFinder
     numbering: Numbering | None
     marks: list[ReadMark] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

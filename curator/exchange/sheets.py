@@ -11,7 +11,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    return table.astype(object).map(_guarded).to_csv(index=False, lineterminator="\n")
+    # The writer quotes only the line ends that it uses itself, and a bare one would start a new row.
+    return table.astype(object).map(_guarded).to_csv(index=False, lineterminator="\r\n")
 
 
 def as_xlsx(table: pd.DataFrame) -> bytes:

@@ -21,6 +21,7 @@ from curator.project.errors import CuratorError
 from curator.project.events import events_from
 from curator.project.folder import Project
 from curator.project.schemas import FRAME_COLUMNS
+from curator.project.tables import read_table
 from tests.numbered import VARIABLE_STEPS_MS, encode
 
 VIDEOS = ["pal", "ntsc", "variable"]
@@ -107,6 +108,12 @@ def test_our_own_export_comes_back_exactly_and_only_once(lab, indexed, tmp_path,
         assert import_marks(project, path).unchanged == events_from(project, 0).num_rows == 8
 
 
+def test_a_line_end_in_a_note_cannot_start_a_formula(lab, tmp_path):
+    save_account(lab, "lab/p1/pal", "bo", Account(status="unusable", note="a\r=1+1"))
+    export_marks(lab, tmp_path / "marks.csv")
+    assert len(read_table(tmp_path / "marks.csv").rows) == 1
+
+
 def test_no_cell_of_a_workbook_is_a_formula(lab, tmp_path):
     save_account(lab, "lab/p1/pal", "@bo", Account(status="unusable", note="=1+1\x07"))
     export_marks(lab, tmp_path / "marks.xlsx")
@@ -121,7 +128,8 @@ def test_no_cell_of_a_workbook_is_a_formula(lab, tmp_path):
         ("clip_id,label,onset_frame,peak_frame\nlab/p1/pal,happiness,2,5", "zero", "lab/p1/pal"),
         ("Study\n\nFile;Emotion;Onset;APEX;Offset\nPAL.mp4;Happy;3,0;6.0;/", "one", "lab/p1/pal"),
         ("video,expression,start,peak\nC:\\data\\p1\\pal.mp4,joy,2,5\nntsc,,,", "zero", "lab/p1/pal"),
-        ("Subject,Filename,OnsetFrame,ApexFrame,Estimated Emotion\n2,EP01,48,51,happy", "filename", "micro/sub02/EP01/img"),
+        ("Subject,Filename,OnsetFrame,ApexFrame,Emotion\n2,EP01,48,51,happy", "filename", "micro/sub02/EP01/img"),
+        ("clip,label,onset,apex,status,seconds\npal,hap,3,6,OK,0:02\nTotal,,3,6", "one", "lab/p1/pal"),
         ("person,clip,label,onset,apex,numbering\nSub01,ep1,hap,3,6,one", None, "micro/sub01/EP01/img"),
     ],
 )  # fmt: skip
@@ -203,9 +211,22 @@ def test_anyones_elan_file_is_read_to_the_frame(lab, tmp_path, video, rounded):
         eaf.add_tier(tier, ann="bo")
         eaf.add_annotation(tier, ms[first], ms[last + 1], value)
     eaf.to_file(tmp_path / "take.eaf")
-    assert import_marks(lab, tmp_path / "take.eaf").notes == ["Tiers not used: Words."]
+    assert import_marks(lab, tmp_path / "take.eaf").notes[0].startswith("Tiers not used: Words.")
     assert marks(lab, f"rater, label, {', '.join(FRAME_COLUMNS)}") == [
         ("bo", "happiness", None, 4, 10, None, 22)
+    ]
+
+
+def test_elan_tiers_may_be_named_after_their_raters(lab, tmp_path):
+    eaf = Eaf()
+    for rater, label in [("ana", "fear"), ("bo", "surprise")]:
+        eaf.add_tier(rater)
+        eaf.add_annotation(rater, 80, 400, label)
+    eaf.to_file(tmp_path / "pal.eaf")
+    import_marks(lab, tmp_path / "pal.eaf")
+    assert marks(lab, "rater, label, onset_frame, offset_frame") == [
+        ("ana", "fear", 2, 9),
+        ("bo", "surprise", 2, 9),
     ]
 
 
