@@ -8,7 +8,7 @@ from curator.datasets.indexing import raw_folder
 from curator.datasets.layouts import UnknownLayout
 from curator.datasets.listing import Listing, list_files
 from curator.datasets.overview import Overview, dataset_findings, dataset_overviews
-from curator.datasets.preview import Preview, preview_dataset
+from curator.datasets.preview import Preview, preview_of
 from curator.jobs import start_job
 from curator.web import widgets
 from curator.web.session import current_project
@@ -118,7 +118,7 @@ def add_folder() -> None:
         )
         return
     try:
-        preview = preview_dataset(recent_listing(raw_folder(project, path)), pattern, tables)
+        preview = preview_of(recent_listing(raw_folder(project, path)), pattern, tables)
     except UnknownLayout as error:
         st.warning(plain(str(error)))
         st.button("Use that pattern", on_click=st.session_state.update, kwargs={"pattern": error.pattern})

@@ -10,6 +10,7 @@ import pyarrow as pa
 from curator.datasets.layouts import READERS, read_layout
 from curator.datasets.listing import list_files
 from curator.datasets.manifest import Manifest
+from curator.datasets.named import Reading
 from curator.datasets.probing import probe_files
 from curator.datasets.published import compare_with_published
 from curator.datasets.sheets import Sheet, read_sheet
@@ -111,6 +112,11 @@ def index_dataset(
         files_read=probed.n_read,
         findings=manifest.findings,
     )
+
+
+def preview_dataset(project: Project, path: Path | str, pattern: str | None = None) -> Reading:
+    """What indexing would find, from the names alone."""
+    return read_layout(list_files(raw_folder(project, path)), None, pattern)
 
 
 def raw_folder(project: Project, path: Path | str) -> Path:

@@ -1,4 +1,4 @@
-"""What indexing would find, from the names alone."""
+"""A folder's reading in brief, to show before it is indexed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,9 +30,7 @@ class Preview:
     remarks: list[str]
 
 
-def preview_dataset(
-    listing: Listing, pattern: str | None = None, tables: Sequence[Path | str] = ()
-) -> Preview:
+def preview_of(listing: Listing, pattern: str | None = None, tables: Sequence[Path | str] = ()) -> Preview:
     sheets = [read_sheet(Path(table).expanduser()) for table in tables]
     reading = read_layout(listing, None, pattern, sheets)
     return Preview(

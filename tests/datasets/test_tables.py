@@ -7,7 +7,7 @@ import pytest
 
 from curator.datasets.indexing import index_dataset
 from curator.datasets.listing import list_files
-from curator.datasets.preview import Example, preview_dataset
+from curator.datasets.preview import Example, preview_of
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from tests.datasets.trees import clips_in, problems, write_tree
@@ -140,7 +140,7 @@ def test_tables_are_remembered_by_kind_move_with_the_folder_and_can_be_forgotten
     assert (clips_in(project)["sad/020_a"][1], subjects_in(project)["001"]) == ("fear", {"age": "25"})
 
     ages.unlink()
-    with pytest.raises(CuratorError, match="is missing.*--forget-tables"):
+    with pytest.raises(CuratorError, match=r"is missing.*--forget-tables"):
         index_dataset(project, moved)
     index_dataset(project, moved, forget_tables=True)
     assert (clips_in(project)["sad/020_a"][1], subjects_in(project)["001"]) == ("sadness", {})
@@ -170,7 +170,7 @@ def test_a_bad_table_is_refused_and_changes_nothing(project, people, table, text
 
 def test_a_preview_shows_what_would_match_and_what_would_not(tmp_path, table):
     listing = list_files(write_tree(tmp_path / "raw", ["ann/1.png", "ann/2.png", "stray.png"]))
-    preview = preview_dataset(listing, "{subject}/{frame}.png", [table("clip,label\nann,joy\n")])
+    preview = preview_of(listing, "{subject}/{frame}.png", [table("clip,label\nann,joy\n")])
     assert (preview.examples, preview.unmatched) == (
         [Example("ann/1.png", "ann", "happiness", 2)],
         ["stray.png"],
