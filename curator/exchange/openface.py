@@ -55,19 +55,22 @@ def _columns(table: Table) -> _Columns:
     for place, heading in enumerate(table.header):
         places[heading_key(heading)].append(place)
 
+    def optional(*keys: str) -> int | None:
+        return next((place for key in keys for place in places[key]), None)
+
     def in_pixels(key: str) -> int:
-        """`X_0` is in millimetres, and comes with a `Z_0`. It follows `x_0`, which is all that tells the
-        two apart once a header's letter case has been changed."""
-        found = sorted(places[key], key=lambda place: table.header[place][0].isupper())
-        if not found or (len(found) == 1 and places["z0"] and table.header[found[0]][0].isupper()):
+        """`X_0` is in millimetres. It is written as `Z_0` is, and stands nearer to it than `x_0` does."""
+        found = places[key]
+        if (depth := optional("z0")) is not None:
+            case = table.header[depth][0].isupper()
+            in_other_case = [place for place in found if table.header[place][0].isupper() != case]
+            found = in_other_case or sorted(found, key=lambda place: abs(place - depth))[1:]
+        if not found:
             raise CuratorError(
                 f"{table.name} has no column {key[0]}_{key[1:]}, so it does not hold OpenFace's 68 points in "
                 "pixels. Run OpenFace with -2Dfp."
             )
         return found[0]
-
-    def optional(*keys: str) -> int | None:
-        return next((place for key in keys for place in places[key]), None)
 
     points = [in_pixels(f"{axis}{point}") for point in range(68) for axis in "xy"]
     return _Columns(points, optional("frame"), optional("faceid", "face"), optional("success"))

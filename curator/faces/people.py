@@ -11,8 +11,8 @@ from curator.media.pictures import Picture
 LIKENESS_SIZE = 24
 LEAST_SCORE_TO_COUNT = 0.2
 """The detector's mistakes, on a collar or a poster, mostly score less."""
-UNLIKENESS_PER_SIDE = 0.1
-"""Being a box's side away counts as much as this much less likeness."""
+UNLIKENESS_OF_FAR = 0.1
+"""Place settles only close calls: the looks of two people mostly differ by more than this."""
 
 Look = NDArray[np.float32]
 
@@ -23,7 +23,7 @@ class Sighting:
     look: Look
 
     def unlikeness(self, other: "Sighting") -> float:
-        return 1 - float(self.look @ other.look) + UNLIKENESS_PER_SIDE * self.box.distance_to(other.box)
+        return 1 - float(self.look @ other.look) + UNLIKENESS_OF_FAR * min(self.box.distance_to(other.box), 1)
 
 
 @dataclass

@@ -54,7 +54,7 @@ def as_a_european_sheet(text):
     return "\ufeffLandmarks\n\n" + text.upper().replace(",", ";").replace(".", ",")
 
 
-@pytest.mark.parametrize("change", [str, str.lower, as_a_european_sheet])
+@pytest.mark.parametrize("change", [str, str.lower, str.swapcase, as_a_european_sheet])
 def test_openface_frames_count_from_one_and_failures_have_no_face(project, tmp_path, change):
     index_videos(project, tmp_path / "raw", ["sad/a"])
     rows = [(1, 0, 1, FACE), (2, 0, 0, FACE), (3.0, 0, 1, FACE + 2)]

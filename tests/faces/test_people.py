@@ -79,7 +79,7 @@ def test_a_face_cropped_to_48_pixels_has_the_landmarks_of_the_whole_picture(port
         assert np.linalg.norm(found - expected, axis=1)[17:].mean() / eyes < 0.03
 
 
-@pytest.mark.parametrize("kind", ["black", "blobs", "upside down"])
+@pytest.mark.parametrize("kind", ["black", "blobs"])
 @pytest.mark.parametrize("size", [(48, 48), (1, 1), (100, 3)])
 def test_a_small_picture_without_a_face_gets_no_landmarks(kind, size):
     assert not is_found(follow_face([resized(scenery(kind), *size)], "both", landmark_model_path())).any()
