@@ -8,7 +8,7 @@ import streamlit as st
 
 from curator.exchange.importing import DEFAULT_RATER, READERS, BadRows, Imported, import_marks
 from curator.exchange.marks import WRITERS, export_marks
-from curator.exchange.reading import NUMBERINGS
+from curator.exchange.reading import NUMBERINGS, Numbering
 from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import counted, plain
@@ -29,25 +29,15 @@ project = current_project()
 def show_changes(found: Imported) -> None:
     widgets.figures(New=f"{found.added:,}", Replaced=f"{found.replaced:,}", Unchanged=f"{found.unchanged:,}")
     if found.changes:
-        widgets.table(
-            found.changes[:SHOWN], clip_id="Clip", rater="Rater", before="Now", after="After import"
-        )
+        widgets.table(found.changes[:SHOWN], clip_id="Clip", rater="Rater", before="Before", after="After")
         st.caption(f"Frames count from 0 here. Up to {SHOWN:,} changes are shown.")
     if found.notes:
         st.caption(plain("\n".join(found.notes[:10])))
 
 
-def show_import(name: str, content: bytes) -> None:
-    with st.container(horizontal=True):
-        dataset = st.selectbox("Dataset", project.names("dataset"), None, placeholder="Any")
-        rater = st.text_input("Rater", placeholder=f"As in the file, or “{DEFAULT_RATER}”")
-        numbering = st.selectbox(
-            "Numbering: a clip's first frame is",
-            NUMBERINGS,
-            None,
-            format_func=FIRST_FRAME.__getitem__,
-            placeholder="As the file says",
-        )
+def show_import(
+    name: str, content: bytes, dataset: str | None, rater: str, numbering: Numbering | None
+) -> None:
     with TemporaryDirectory() as folder, widgets.showing_errors():
         (path := Path(folder, Path(name).name)).write_bytes(content)
         run = partial(import_marks, project, path, dataset=dataset, rater=rater, numbering=numbering)
@@ -55,8 +45,10 @@ def show_import(name: str, content: bytes) -> None:
             found = run(dry_run=True)
         except BadRows as error:
             st.error(f"{counted(len(error.problems), 'problem')}. Nothing is imported until all are mended.")
-            rows = [{"Where": plain(p.place), "Problem": plain(p.message)} for p in error.problems]
-            st.table(rows, height=min(320, 70 * len(rows) + 40))
+            rows = [{"Where": plain(p.place), "Problem": plain(p.message)} for p in error.problems[:SHOWN]]
+            if len(error.problems) > SHOWN:
+                st.download_button(f"Download all. The first {SHOWN:,} are below", str(error), "problems.txt")
+            st.table(rows, height=320 if len(rows) > 8 else "content")
             return
         action = st.empty()
         if not found.changes:
@@ -85,8 +77,19 @@ if not project.names("dataset"):
 marks_in, marks_out = st.columns([5, 2], gap="large")
 with marks_in:
     st.subheader("Import marks")
-    if upload := st.file_uploader("A coding sheet, ELAN files, or Label Studio's JSON", list(READERS)):
-        show_import(upload.name, upload.getvalue())
+    upload = st.file_uploader("A coding sheet, ELAN files, or Label Studio's JSON", list(READERS))
+    with st.container(horizontal=True):
+        dataset = st.selectbox("Dataset", project.names("dataset"), None, placeholder="Any")
+        rater = st.text_input("Rater", placeholder=f"As in the file, or “{DEFAULT_RATER}”")
+        numbering = st.selectbox(
+            "Numbering: a clip's first frame is",
+            NUMBERINGS,
+            None,
+            format_func=FIRST_FRAME.__getitem__,
+            placeholder="As the file says",
+        )
+    if upload:
+        show_import(upload.name, upload.getvalue(), dataset, rater, numbering)
     else:
         st.caption(
             "A sheet needs a column for the clip (its id or file name), and any of label, onset, peak and "

@@ -71,8 +71,8 @@ def read_table(path: Path, is_header: HeaderTest | None = None) -> Table:
 
     header, rows = lines[0].cells, []
     for line in _without_notes_below(lines)[1:]:
-        # Past the header's last separator and with no gap before it, a cell may have been pushed there.
-        if not is_workbook and len(line.cells) > lines[0].room and line.cells[len(header)]:
+        # With more separators than the header, and no gap after the table, a cell may have been split.
+        if not is_workbook and line.room > lines[0].room and any(line.cells[len(header) :][:1]):
             raise CuratorError(
                 f"{path.name}, row {line.number}: {line.cells[-1]!r} has no heading above it. Give its column "
                 "one, or if a cell holds the separator, put that cell in quotes."

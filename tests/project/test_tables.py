@@ -63,6 +63,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path, first_sh
     [
         (b"", "is empty"),
         (b"file,label\na,b.png,fear\nc.png,fear\nd.png,fear\n", "row 2: 'fear' has no heading"),
+        (b"file,label,\na,b.png,fear,\nc.png,fear,\nd.png,fear,\n", "row 2: 'fear' has no heading"),
         (b'file,label\na.png,"fear\nb.png,anger\n', "row 2: a quote is never closed"),
         ("file,label\né.png,fear".encode("cp1252"), "not UTF-8"),
     ],
