@@ -24,6 +24,8 @@ def show_labels(found: Agreement) -> None:
         st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
     else:
         st.caption("No two raters have chosen a label for the same episode yet.")
+    if found.unmatched_episodes:
+        st.caption(f"Marked by only some of their raters: {counted(found.unmatched_episodes, 'episode')}.")
     if found.accepted_labels:
         st.caption(
             f"{counted(found.accepted_labels, 'label')} taken from the dataset with Enter are counted apart. "

@@ -83,11 +83,14 @@ def restore(
     backup: Annotated[
         Path | None, typer.Argument(help="[default: the newest in the project's backups]")
     ] = None,
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Put another project's log in this one's place.")
+    ] = False,
 ) -> None:
     """Bring back a damaged or missing log of marks from a backup."""
     from curator.project.restoring import restore_log
 
-    done = restore_log(project_of(context), backup)
+    done = restore_log(project_of(context), backup, adopt=adopt)
     say(f"Restored {done.events:,} events from {done.backup}; {done.salvaged:,} of them were newer than it.")
     if done.old_log:
         say(f"The old log is kept as {done.old_log}.")

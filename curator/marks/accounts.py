@@ -11,6 +11,7 @@ MAX_EPISODES = 2_000
 
 Frame = Annotated[int, Field(ge=0, strict=True)] | None
 Label = Annotated[str | None, Field(max_length=100), AfterValidator(canonical_label)]
+Part = Literal["label", "neutral_frame", "onset_frame", "peak_frame", "peak_end_frame", "offset_frame"]
 Status = Literal["draft", "done", "skipped", "unusable"]
 
 
@@ -24,10 +25,10 @@ class Episode(BaseModel, frozen=True, extra="forbid"):
     offset_frame: Frame = None
     suggestion: Literal["accepted", "changed"] | None = None
     """What became of the suggestion on screen. None if none was shown."""
-    taken: list[
-        Literal["label", "neutral_frame", "onset_frame", "peak_frame", "peak_end_frame", "offset_frame"]
-    ] = Field([], max_length=6)
+    taken: list[Part] = Field([], max_length=6)
     """The parts that were taken as proposed. Agreement on these is by construction."""
+    cleared: list[Part] = Field([], max_length=6)
+    """The parts that the rater wants empty, so that no proposal fills them."""
 
     @property
     def course(self) -> dict[str, int]:

@@ -44,6 +44,9 @@ _PAIRS = (
     "SELECT *, count(*) AS items FROM label_pairs WHERE first < second GROUP BY ALL ORDER BY first, second"
 )
 
+_UNMATCHED = """SELECT count(*) AS n
+                FROM (SELECT 1 FROM episodes GROUP BY clip_id, same_as HAVING count(*) < any_value(n_raters))"""
+
 _FRAMES = """
 SELECT name AS frame, accepted, count(*) AS pairs, median(frames) AS median_frames, avg(frames) AS mean_frames,
        median(ms) AS median_ms, avg(ms) AS mean_ms, avg((ms <= $tolerance)::INT) AS within_tolerance
@@ -108,6 +111,8 @@ class Agreement:
     items: int
     label_alpha_with_accepted: Estimate
     accepted_labels: int
+    unmatched_episodes: int
+    """Those that some of a clip's raters marked, and others did not."""
     pairs: list[PairAgreement]
     tolerance_ms: float
     frames: list[FrameAgreement]
@@ -131,6 +136,7 @@ def agreement(project: Project, dataset: str | None = None, tolerance_ms: float 
         items=alpha.items,
         label_alpha_with_accepted=_alpha(votes),
         accepted_labels=int(votes["taken"].sum()),
+        unmatched_episodes=query_rows(project, f"{_EPISODES} {_UNMATCHED}", {"dataset": dataset})[0]["n"],
         pairs=[PairAgreement(a, b, _kappa(rows)) for (a, b), rows in pairs.groupby(["first", "second"])],
         tolerance_ms=tolerance_ms,
         frames=[FrameAgreement(**row) for row in timed(_FRAMES)],

@@ -22,15 +22,19 @@ class Restored:
     old_log: Path | None
 
 
-def restore_log(project: Project, backup: Path | None = None) -> Restored:
-    """From the newest backup, or this one. The old log is kept beside the new one."""
+def restore_log(project: Project, backup: Path | None = None, *, adopt: bool = False) -> Restored:
+    """From the newest backup, or this one. The old log is kept beside the new one.
+
+    `adopt` takes another project's backup, as when a lost project is made anew. Marks find their clips by
+    content hash.
+    """
     if not (backup := backup or next(reversed(backups_of(project)), None)):
         raise CuratorError(f"{project.folder / 'backups'} holds no backup. Name one: curator restore FILE.")
     log, old_log = project.folder / LOG_NAME, None
     with written_whole(log) as partial:
         with closing(sqlite3.connect(partial)) as restored:
-            events = _copy(project, backup, restored)
-            salvaged = _salvage(log, restored)
+            events = _copy(project, backup, restored, adopt)
+            salvaged = 0 if adopt else _salvage(log, restored)
         if log.exists():
             old_log = log.rename(log.with_name(f"events-before-restore-{time.time_ns()}.sqlite"))
         # A journal left by the old log would be rolled back into the new one.
@@ -38,7 +42,7 @@ def restore_log(project: Project, backup: Path | None = None) -> Restored:
     return Restored(backup, events + salvaged, salvaged, old_log)
 
 
-def _copy(project: Project, backup: Path, restored: sqlite3.Connection) -> int:
+def _copy(project: Project, backup: Path, restored: sqlite3.Connection, adopt: bool) -> int:
     try:
         with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as source:
             source.backup(restored)
@@ -48,8 +52,11 @@ def _copy(project: Project, backup: Path, restored: sqlite3.Connection) -> int:
         verdict = str(error)
     if verdict != "ok":
         raise CuratorError(f"{backup} cannot be used ({verdict}). Name another backup. Nothing was changed.")
-    if set(projects) - {project.id}:
-        raise CuratorError(f"{backup} belongs to another project. Nothing was changed.")
+    if project.id not in projects and not adopt:
+        raise CuratorError(
+            f"{backup} belongs to another project, so nothing was changed. If that project was lost and this "
+            "one takes its place, add --adopt."
+        )
     return sum(projects.values())
 
 

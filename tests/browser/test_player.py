@@ -215,3 +215,17 @@ def test_the_grid_relabels_some_and_confirms_the_rest(server, visit):
     assert {row["clip_id"]: row["label"] for row in rows if row["label"] != row["own"]} == dict.fromkeys(
         chosen, "contempt"
     )
+
+
+def test_undo_takes_back_a_turn_and_a_cleared_proposal_stays_cleared(server, tab, video):
+    rotation = "SELECT rotation FROM clips WHERE clip_id = ?"
+    before = query_rows(server.project, rotation, [video])
+    tab.page.get_by_label("Show").focus()
+    tab.press("Backspace", "r")
+    tab.sees("No face found here")
+    tab.press("Control+z")
+    expect(tab.page.locator(".note")).to_be_hidden()
+    tab.showing()
+    assert query_rows(server.project, rotation, [video]) == before
+    tab.page.reload()
+    tab.sees("No peak yet")

@@ -46,4 +46,18 @@ def test_a_stale_tab_never_overwrites_newer_work_silently(server, visit):
     first.button("Keep the saved marks").click()
     first.is_saved()
     first.page.locator('[data-command="label fear"][aria-pressed="true"]').wait_for()
+    first.press("Control+z")
+    first.sees("that step is left as it is")
     assert labels(server) == ["fear"]
+
+
+def test_keys_pressed_while_the_next_clip_cannot_come_change_no_other(server, visit):
+    tab = visit(f"{server.link(page='annotate')}&dataset=jaffe")
+    tab.showing()
+    tab.page.context.set_offline(True)
+    tab.press(*"222222", "5")
+    tab.sees("Waiting for the next clip")
+    tab.page.context.set_offline(False)
+    tab.showing()
+    tab.is_saved()
+    assert set(labels(server)) == {"anger"}

@@ -68,6 +68,16 @@ def test_accepted_marks_are_counted_apart(tracked, videos, mark):
     assert agreement(tracked, "jaffe").label_alpha is None
 
 
+def test_episodes_that_lie_far_apart_still_count_against_agreement(tracked, videos, mark):
+    mark(videos[0], "rater1", {"label": "anger", "peak_frame": 3}, {"label": "anger", "peak_frame": 25})
+    mark(videos[0], "rater2", {"label": "anger", "peak_frame": 4}, {"label": "fear", "peak_frame": 34})
+    mark(videos[1], "rater1", {"label": "anger", "peak_frame": 3})
+    mark(videos[1], "rater2", status="unusable")
+    found = agreement(tracked)
+    assert (found.frames[0].within_tolerance, found.raters[0].same_label) == (0.5, 0.5)
+    assert found.unmatched_episodes == 1
+
+
 @pytest.mark.parametrize(
     "text",
     [

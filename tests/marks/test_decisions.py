@@ -40,6 +40,8 @@ def at(label, peak, **more):
         (2, [[at("fear", 15)], [at("fear", 9)]], [("fear", "raters", None, None)], "frames"),
         (2, [[at("fear", 9)], [at("contempt", 9)]], [(None, None, 9, "raters")], "label"),
         (2, [[at("fear", 9)], [at("contempt", 30)]], [], "label"),
+        (2, [[at("fear", 9)], [at(None, None, neutral_frame=0)]], [], "label"),
+        (1, [[at("fear", 9), at(None, None)]], [("fear", "raters", 9, "raters")], None),
         (
             2,
             [[at("fear", 5), at("sadness", 30)], [at("sadness", 32), at("fear", 6)]],

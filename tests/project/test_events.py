@@ -91,13 +91,15 @@ def test_queries_forget_events_that_a_restore_could_not_bring_back(project):
     assert targets(project) == ["a", "c", "d"]
 
 
-def test_another_projects_backup_is_refused(project, tmp_path):
+def test_another_projects_backup_is_refused_unless_adopted(project, tmp_path):
     other = Project(tmp_path / "other")
     for each in (project, other):
         append_events(each, [setting(each.folder.name)])
     with pytest.raises(CuratorError, match="another project"):
         restore_log(project, backups.backups_of(other)[0])
     assert targets(project) == ["project"]
+    restore_log(project, backups.backups_of(other)[0], adopt=True)
+    assert targets(project) == ["other"]
 
 
 def test_old_backups_are_thinned_to_one_a_day(project):

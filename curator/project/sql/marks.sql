@@ -2,6 +2,9 @@
 
 CREATE OR REPLACE MACRO frames_agree(seconds) AS coalesce(max(seconds) - min(seconds) <= 0.2 + 1e-6, true);
 
+CREATE OR REPLACE MACRO any_frame(r) AS
+coalesce(r.neutral_frame, r.onset_frame, r.peak_frame, r.peak_end_frame, r.offset_frame) IS NOT NULL;
+
 CREATE OR REPLACE MACRO raters_per_clip() AS coalesce(
     (SELECT (payload ->> 'raters_per_clip')::INT FROM live_events WHERE kind = 'setting' AND target = 'protocol'), 1);
 
@@ -18,11 +21,13 @@ CREATE OR REPLACE VIEW marks AS
 SELECT clip_id, rater, unnest(episodes, recursive := true), status FROM accounts WHERE kind = 'mark';
 
 CREATE OR REPLACE VIEW finished_accounts AS
-SELECT *, count(*) FILTER (kind = 'mark') OVER (PARTITION BY clip_id) AS n_raters
+SELECT * REPLACE ([e FOR e IN episodes IF e.label IS NOT NULL OR any_frame(e)] AS episodes),
+       count(*) FILTER (kind = 'mark') OVER (PARTITION BY clip_id) AS n_raters
 FROM accounts WHERE status IN ('done', 'unusable');
 
 -- Every finished episode, with the id of the episode that it is the same as. The clip's adjudicator sets out
--- which episodes there are, or else the rater who saw the most; the others' are matched to those by overlap.
+-- which episodes there are, or else the rater who saw the most; the others' are matched to those by overlap,
+-- or by nearness where both saw as many.
 CREATE OR REPLACE MACRO matched(kinds) AS TABLE
 WITH told AS (
     SELECT clip_id, kind, rater, event_id, n_raters, len(episodes) AS n_episodes, leads,
@@ -39,7 +44,7 @@ WITH told AS (
 ), pairs AS (
     SELECT e.*, lead.episode_id AS same_as, least(e.to_s, lead.to_s) - greatest(e.from_s, lead.from_s) AS overlap
     FROM timed e JOIN (FROM timed WHERE leads) lead USING (clip_id)
-    WHERE if(e.leads, e.episode_id = lead.episode_id, overlap >= -0.2 OR e.n_episodes * lead.n_episodes = 1)
+    WHERE if(e.leads, e.episode_id = lead.episode_id, overlap >= -0.2 OR e.n_episodes = lead.n_episodes)
 )
 SELECT * FROM (
     FROM pairs QUALIFY row_number() OVER (PARTITION BY event_id, episode_id ORDER BY overlap DESC, same_as) = 1)
@@ -50,8 +55,9 @@ CREATE OR REPLACE VIEW matched_episodes AS FROM matched(['mark', 'adjudication']
 -- What the raters of an episode say together, once all who were asked are done.
 CREATE OR REPLACE VIEW rater_verdicts AS
 SELECT clip_id, same_as AS episode_id, count(*) = any_value(n_raters) AS seen_by_all,
-       seen_by_all AND count(DISTINCT label) <= 1 AS label_agreed,
-       seen_by_all AND frames_agree(neutral_s) AND frames_agree(onset_s) AND frames_agree(peak_s)
+       seen_by_all AND count(DISTINCT label) <= 1 AND count(label) IN (0, count(*)) AS label_agreed,
+       seen_by_all AND count(peak_frame) IN (0, count(*))
+           AND frames_agree(neutral_s) AND frames_agree(onset_s) AND frames_agree(peak_s)
            AND frames_agree(peak_end_s) AND frames_agree(offset_s) AS frames_agreed,
        min(label) AS label,
        -- quantile_disc takes the lower of two middle values.
@@ -63,9 +69,6 @@ FROM matched_episodes WHERE kind = 'mark' AND n_raters >= raters_per_clip() GROU
 CREATE OR REPLACE MACRO key_frames_of(r) AS
 {neutral_frame: r.neutral_frame, onset_frame: r.onset_frame, peak_frame: r.peak_frame,
  peak_end_frame: r.peak_end_frame, offset_frame: r.offset_frame};
-
-CREATE OR REPLACE MACRO any_frame(r) AS
-coalesce(r.neutral_frame, r.onset_frame, r.peak_frame, r.peak_end_frame, r.offset_frame) IS NOT NULL;
 
 -- A source of 'disputed' means that the raters differ, so the label or the frames are open.
 CREATE OR REPLACE VIEW episode_outcomes AS
@@ -111,7 +114,7 @@ FROM rater_verdicts ANTI JOIN decided USING (clip_id) ANTI JOIN exclusions USING
 WHERE NOT (label_agreed AND frames_agreed) GROUP BY clip_id
 UNION ALL
 SELECT clip_id, min(reason) FROM (
-    SELECT clip_id, 'marked again' AS reason FROM finished_accounts a JOIN decided USING (clip_id)
+    SELECT clip_id, 'marked again' AS reason FROM accounts a JOIN decided USING (clip_id)
     WHERE a.kind = 'mark' AND a.seq > decided.seq
     UNION ALL
     SELECT clip_id, if(label_source = 'disputed', 'label', 'frames') FROM episode_outcomes SEMI JOIN decided USING (clip_id)

@@ -13,13 +13,12 @@ export class Contradiction extends Error {}
 export class Clip {
   /** @type {Float32Array | null} */
   landmarks = null;
-  /** Proposed parts that the rater cleared, as "episode/field". */
-  dismissed = new Set();
   /** @type {Promise<unknown> | null} */
   #loadingLandmarks = null;
 
-  /** @param {Brief} brief */
-  constructor(brief) {
+  /** @param {Brief} brief @param {boolean} isUnderReview */
+  constructor(brief, isUnderReview) {
+    this.isUnderReview = isUnderReview;
     this.brief = brief;
     this.handle = brief.handle;
     this.length = brief.times.length;
@@ -54,8 +53,9 @@ export class Clip {
     if (this.account.status === "done") return this.episodes;
     const shown = [...this.episodes];
     shown.forEach((episode, place) => {
-      const offered = Object.entries({ label: this.brief.label, ...this.proposalFor(episode) });
-      const kept = offered.filter(([field]) => !this.dismissed.has(`${episode.episode_id}/${field}`));
+      // A reviewer is offered what the raters agree on, which the dataset's label must not displace.
+      const offered = Object.entries({ label: this.isUnderReview ? null : this.brief.label, ...this.proposalFor(episode) });
+      const kept = offered.filter(([field]) => !episode.cleared?.includes(field));
       shown[place] = filled(episode, Object.fromEntries(kept), shown.toSpliced(place, 1));
     });
     return shown;
@@ -69,7 +69,9 @@ export class Clip {
   /** The account with one part of one episode set or cleared. */
   with(/** @type {number} */ place, /** @type {Field | "label"} */ field, /** @type {any} */ value) {
     const before = this.episodes[place];
-    const episode = { ...before, [field]: value, taken: (before.taken ?? []).filter((name) => name !== field) };
+    const others = (/** @type {string[]} */ names = []) => names.filter((name) => name !== field);
+    const cleared = [...others(before.cleared), ...(value === null ? [field] : [])];
+    const episode = { ...before, [field]: value, taken: others(before.taken), cleared };
     if (before.suggestion && field !== "label" && value !== before[field]) episode.suggestion = "changed";
     return this.withEpisodes(this.episodes.with(place, episode));
   }
@@ -83,6 +85,7 @@ export class Clip {
 
   /** The account that confirms what is on screen. @param {string} [label] For every episode. */
   confirmed(label) {
+    if (this.isUnderReview) this.#refuseUndecided(label);
     const said = this.shown
       .map((episode) => (label ? { ...episode, label, taken: episode.taken?.filter((name) => name !== "label") } : episode))
       .filter((episode) => episode.label || MARKERS.some(({ field }) => episode[field] != null));
@@ -91,10 +94,22 @@ export class Clip {
     return /** @type {Account} */ ({ ...this.withEpisodes(episodes), status: "done" });
   }
 
+  /** A decision must settle whatever the raters spoke of. @param {string} [label] */
+  #refuseUndecided(label) {
+    const marked = this.brief.others.flatMap(({ account }) => account.episodes);
+    const isLacking = (/** @type {Episode} */ episode, /** @type {string} */ part) =>
+      episode[part] == null && marked.some((other) => other[part] != null);
+    this.shown.forEach((episode, place) => {
+      const lacksPeak = !this.isStill && episode.label !== "neutral" && isLacking(episode, "peak_frame");
+      const lacking = !label && isLacking(episode, "label") ? "label" : lacksPeak && "peak";
+      if (lacking) throw new Contradiction(`Episode ${place + 1} needs a ${lacking}. Choose one, or take a rater's marks.`);
+    });
+  }
+
   /** @param {Episode} episode @returns {Episode} */
   #withVerdict(episode) {
     const proposal = this.proposalFor(episode);
-    if (!proposal || this.account.status === "done") return episode;
+    if (!proposal || this.isUnderReview || this.account.status === "done") return episode;
     const kept = MARKERS.every(({ field }) => proposal[field] == null || proposal[field] === episode[field]);
     return { ...episode, suggestion: kept ? "accepted" : "changed" };
   }

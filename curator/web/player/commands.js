@@ -22,11 +22,11 @@ const SIDES = { both: "left", left: "right", right: "both" };
 const KEY_SIGNS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", "Shift+": "⇧", Backspace: "⌫", Delete: "Del", Escape: "Esc" };
 
 /**
- * @param {{player: Player, playback: Playback, grid: Grid, correctView: (changes?: object) => Promise<void>,
+ * @param {{player: Player, playback: Playback, grid: Grid,
  *          dialogs: {help: () => void, unusable: () => void}}} parts
  * @returns {Record<string, Record<string, Command>>} By section of the help sheet.
  */
-export function commandTable({ player, playback, grid, correctView, dialogs }) {
+export function commandTable({ player, playback, grid, dialogs }) {
   const step = (text, key, by) => ({ text, keys: [key], needs: "sequence", repeats: true, run: () => player.goTo(player.frame + by) });
   const mark = (text, key, field) => ({ text, keys: [key], needs: "sequence", run: () => player.mark(field) });
   const set = (target, name, value) => ((target[name] = value), player.changed());
@@ -84,10 +84,10 @@ export function commandTable({ player, playback, grid, correctView, dialogs }) {
         text: "Hold for neutral", keys: ["F"], needs: "sequence", isOn: () => player.flicking,
         run: () => set(player, "flicking", true), release: () => player.flicking && set(player, "flicking", false),
       },
-      rotate: { text: "Rotate", keys: ["R"], run: () => correctView({ rotation: (player.clip.brief.view.rotation + 90) % 360 }) },
-      side: { text: "Side", keys: ["V"], run: () => correctView({ side: SIDES[player.clip.brief.view.side] }) },
+      rotate: { text: "Rotate", keys: ["R"], run: () => player.correctView({ rotation: (player.clip.brief.view.rotation + 90) % 360 }) },
+      side: { text: "Side", keys: ["V"], run: () => player.correctView({ side: SIDES[player.clip.brief.view.side] }) },
       box: { text: "Draw face box", keys: ["B"], isOn: () => player.drawingBox, run: () => set(player, "drawingBox", !player.drawingBox) },
-      track: { text: "Track clip", keys: ["K"], run: () => correctView() },
+      track: { text: "Track clip", keys: ["K"], run: () => player.track() },
       cancel: { text: "Cancel", keys: ["Escape"], run: () => set(player, "drawingBox", false), inGrid: () => grid.select([]) },
     },
   };

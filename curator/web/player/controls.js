@@ -11,6 +11,7 @@ export class Controls {
   /** @type {(() => unknown)[]} */
   #waiting = [];
   #busy = false;
+  #cameByTab = false;
   /** @type {[HTMLButtonElement, Command][]} */
   #buttons = [];
 
@@ -28,6 +29,7 @@ export class Controls {
     const options = { capture: true, signal };
     addEventListener("keydown", (event) => this.#onKey(event), options);
     addEventListener("keyup", (event) => this.#release(this.byKey.get(keyName(event))), options);
+    addEventListener("pointerdown", () => (this.#cameByTab = false), options);
     addEventListener("blur", (event) => event.target === window && this.#release(this.commands.flick), options);
   }
 
@@ -68,10 +70,13 @@ export class Controls {
   #onKey(event) {
     const command = this.byKey.get(keyName(event));
     const path = /** @type {Element[]} */ (event.composedPath());
-    const typing = path.some((node) => node.matches?.("input, textarea, select, dialog, [role=menu]"));
-    const pressing = ["Enter", " "].includes(event.key) && path[0].matches?.("button:focus-visible, a:focus-visible") && this.tabbed;
-    this.tabbed = event.key === "Tab" || (this.tabbed && !command) || pressing;
-    if (!command || typing || pressing) return;
+    const isIn = (/** @type {string} */ selector) => path.some((node) => node.matches?.(selector));
+    // A control that was reached with Tab keeps its own keys. One that was clicked hands them back.
+    const controlsKey = isIn("select") || (["Enter", " "].includes(event.key) && isIn("button, a"));
+    const isTheirs = isIn("input, textarea, dialog, [role=menu]") || (this.#cameByTab && controlsKey);
+    this.#cameByTab = event.key === "Tab" || (this.#cameByTab && (isTheirs || !command));
+    if (!command || isTheirs) return;
+    if (isIn("select")) /** @type {HTMLElement} */ (path[0]).blur();
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat || (command.repeats && !this.#busy)) this.#run(command);

@@ -33,20 +33,15 @@ export function mount(/** @type {{parentElement: ShadowRoot, data: Settings}} */
 /** @param {ShadowRoot} parent @param {Settings} settings */
 function start(parent, settings) {
   const leaving = new AbortController();
-  const player = new Player(settings);
+  const player = new Player(settings, (action) => leaving.signal.aborted || controls.enqueue(action));
   const parts = { player, playback: new Playback(player), grid: new Grid(player) };
 
-  // Tracking takes a while, and marking goes on meanwhile.
-  const correctView = async (/** @type {object} */ changes) => {
-    const { tracked, refresh } = await player.correctView(changes);
-    tracked.then(() => controls.enqueue(refresh), (error) => (player.say(error.message), player.changed()));
-  };
   const dialogs = { help: () => help.showModal(), unusable: () => unusable.showModal() };
-  const table = commandTable({ ...parts, correctView, dialogs });
+  const table = commandTable({ ...parts, dialogs });
   const controls = new Controls(table, parts);
   const help = helpDialog(table);
   const unusable = unusableDialog((note) => controls.enqueue(() => player.flagUnusable(note)));
-  const stage = new Stage(player, (box) => controls.enqueue(() => correctView({ box })));
+  const stage = new Stage(player, (box) => controls.enqueue(() => player.correctView({ box })));
   const timeline = new Timeline(player, (frame) => controls.enqueue(() => (parts.playback.stop(), player.goTo(frame))));
 
   const root = element(

@@ -57,10 +57,11 @@ export function endOfQueue(player, controls) {
   const all = element("button", { onclick: show("all") }, "Look through all clips");
   const refresh = () => {
     const { counts, filters } = player.queue;
-    title.textContent = { todo: "Nothing is left to mark", disputed: "Nothing is left to decide" }[filters.show] ?? "No more clips in this list";
-    text.textContent = filters.dataset || filters.label ? "Other datasets or labels may have more." : "";
+    title.textContent = player.waitingFor ? "Waiting for the next clip" : { todo: "Nothing is left to mark", disputed: "Nothing is left to decide" }[filters.show] ?? "No more clips in this list";
+    text.textContent = player.waitingFor || (filters.dataset || filters.label ? "Other datasets or labels may have more." : "");
+    all.hidden = Boolean(player.waitingFor);
     skipped.textContent = `Return to the ${counts.skipped} skipped`;
-    skipped.hidden = !counts.skipped || player.settings.kind !== "mark";
+    skipped.hidden = all.hidden || !counts.skipped || player.settings.kind !== "mark";
   };
   for (const source of [player, player.queue]) source.addEventListener("change", refresh);
   return element("div.end", {}, title, text, element("div.row", {}, skipped, all, controls.button("undo")));

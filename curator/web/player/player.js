@@ -8,6 +8,7 @@ import { Library } from "./library.js";
 import { Queue } from "./queue.js";
 
 const CLIPS_AHEAD = 3;
+const RETRY_MS = 1000;
 const LONGEST_PAUSE_S = 30;
 
 /** Sends "frame" when only the frame changed, "change" for anything more, and "say" with a message. */
@@ -16,16 +17,18 @@ export class Player extends EventTarget {
   clip = null;
   frame = 0;
   episode = 0;
-  started = false;
+  /** Why the next clip has not come, while it is being waited for. */
+  waitingFor = "";
   flicking = false;
   drawingBox = false;
   tracking = false;
   #activeAt = performance.now();
   #unsavedSeconds = 0;
 
-  /** @param {Settings} settings */
-  constructor(settings) {
+  /** @param {Settings} settings @param {(action: () => unknown) => void} later Runs an action between commands. */
+  constructor(settings, later) {
     super();
+    this.later = later;
     this.settings = settings;
     this.memoryKey = `curator/place/${settings.project}/${encodeURIComponent(settings.rater)}/${settings.kind}`;
     // Each tab returns to its own place; a new tab starts where the last one was.
@@ -42,7 +45,8 @@ export class Player extends EventTarget {
 
   async start() {
     const { open } = this.settings;
-    const [clip] = open || this.memory.handle ? await this.library.load([open ?? this.memory.handle]) : [];
+    const handle = open ?? this.memory.handle;
+    const clip = handle && (await this.library.open(handle).catch(() => null));
     if (clip) this.show(clip, open ? {} : this.memory);
     else await this.next();
   }
@@ -51,7 +55,7 @@ export class Player extends EventTarget {
   show(clip, { frame, episode = 0, remember = true } = {}) {
     if (clip?.handle !== this.clip?.handle) this.#unsavedSeconds = 0;
     this.#activeAt = performance.now();
-    Object.assign(this, { clip, started: true, drawingBox: false, flicking: false });
+    Object.assign(this, { clip, waitingFor: "", drawingBox: false, flicking: false });
     this.queue.arriveAt(clip?.handle ?? null, remember);
     if (clip) {
       this.episode = Math.min(episode, clip.episodes.length - 1);
@@ -65,17 +69,24 @@ export class Player extends EventTarget {
   }
 
   async next() {
-    for (;;) {
-      const handles = await this.queue.upcoming(1);
-      const [clip] = await this.library.load(handles);
-      if (clip || !handles.length) return this.show(clip ?? null);
-      this.queue.drop(handles);
+    try {
+      for (;;) {
+        const [handle] = await this.queue.upcoming(1);
+        const clip = handle && (await this.library.open(handle));
+        if (clip || !handle) return this.show(clip ?? null);
+        this.queue.drop([handle]);
+      }
+    } catch (error) {
+      // The finished clip must leave the screen, or keys meant for the next one would change it.
+      Object.assign(this, { clip: null, waitingFor: /** @type {Error} */ (error).message });
+      setTimeout(() => this.later(() => this.waitingFor && this.next()), RETRY_MS);
+      return this.changed();
     }
   }
 
   async previous() {
     const handle = await this.queue.previous();
-    const [clip] = handle ? await this.library.load([handle]) : [];
+    const clip = handle && (await this.library.open(handle));
     if (clip) this.show(clip, { remember: false });
   }
 
@@ -104,20 +115,10 @@ export class Player extends EventTarget {
     this.#save(this.#clip.with(this.episode, field, frame));
   }
 
-  /** @param {Field[]} fields */
-  clear(fields) {
-    const clip = this.#clip;
-    for (const field of fields) {
-      clip.dismissed.add(`${clip.episodes[this.episode].episode_id}/${field}`);
-      if (clip.episodes[this.episode][field] != null) this.#save(clip.with(this.episode, field, null));
-    }
-    this.changed();
-  }
-
   clearHere() {
     const episode = this.#clip.shown[this.episode];
-    const fields = MARKERS.map(({ field }) => field).filter((field) => episode[field] === this.frame);
-    if (fields.length) this.clear(fields);
+    const marker = MARKERS.find(({ field }) => episode[field] === this.frame);
+    if (marker) this.#save(this.#clip.with(this.episode, marker.field, null));
     else this.say("This frame has no mark to clear.");
   }
 
@@ -130,12 +131,10 @@ export class Player extends EventTarget {
 
   async confirm() {
     const clip = this.#clip;
-    if (this.settings.kind === "adjudication" && !clip.account.episodes.length) {
-      return this.say("Take one rater's marks, or choose a label or a frame, before you confirm.");
-    }
     const account = clip.confirmed();
     // Saving a confirmed clip again would send it back to the reviewer. A reviewer's Enter must always count.
-    if (clip.account.status !== "done" || this.settings.kind === "adjudication") this.#save(account);
+    const isUnchanged = clip.account.status === "done" && account.episodes.length === clip.episodes.length;
+    if (!isUnchanged || clip.isUnderReview) this.#save(account);
     if (account.episodes.some((episode) => !episode.label)) this.say(`${clip.brief.name} was confirmed without a label.`);
     return this.next();
   }
@@ -176,7 +175,7 @@ export class Player extends EventTarget {
   chooseEpisode(place) {
     const { shown } = this.#clip;
     this.episode = (place + shown.length) % shown.length;
-    this.goTo(shown[this.episode].peak_frame ?? span(shown[this.episode])?.[0] ?? this.frame);
+    this.goTo(whereIs(this.#clip, this.episode) ?? this.frame);
     this.changed();
   }
 
@@ -190,20 +189,27 @@ export class Player extends EventTarget {
     return this.show(clip ?? this.clip, { frame: step[0].frame, episode, remember: false });
   }
 
-  /** Records a new view, shows it at once, and tracks the clip again. @param {object} [changes] */
+  /** Records a new view, shows it at once, and tracks the clip again. @param {object} changes */
   async correctView(changes) {
-    const { handle, brief } = this.#clip;
-    const refresh = async () => {
-      const clip = await this.library.reload(handle);
-      if (clip && this.clip?.handle === handle) this.show(clip, { frame: this.frame, episode: this.episode });
-    };
-    if (changes) {
-      await post(`clips/${handle}/view`, { ...brief.view, box: null, ...changes });
-      await refresh();
-    }
+    await this.library.changeView(this.#clip, { ...this.#clip.brief.view, box: null, ...changes }, this.frame);
+    await this.#refresh(this.#clip.handle);
+    this.track();
+  }
+
+  /** It takes a while, and marking goes on meanwhile. */
+  track() {
+    const { handle } = this.#clip;
     this.tracking = true;
     this.changed();
-    return { tracked: post(`clips/${handle}/track`, null).finally(() => (this.tracking = false)), refresh };
+    post(`clips/${handle}/track`, null)
+      .finally(() => (this.tracking = false))
+      .then(() => this.later(() => this.#refresh(handle)), (error) => (this.say(error.message), this.changed()));
+  }
+
+  /** @param {string} handle */
+  async #refresh(handle) {
+    const clip = await this.library.reload(handle);
+    if (clip && this.clip?.handle === handle) this.show(clip, { frame: this.frame, episode: this.episode });
   }
 
   /** Counts the time spent on the clip, but not a coffee break. */
@@ -256,5 +262,11 @@ export class Player extends EventTarget {
 
 /** @param {Clip} clip */
 export function openingFrame(clip) {
-  return clip.shown[0].peak_frame ?? clip.brief.others[0]?.account.episodes[0]?.peak_frame ?? 0;
+  return whereIs(clip, 0) ?? 0;
+}
+
+/** The frame that best shows an episode, if any is known. @param {Clip} clip @param {number} place */
+function whereIs(clip, place) {
+  const episode = clip.shown[place];
+  return episode.peak_frame ?? clip.proposalFor(episode)?.near_frame ?? span(episode)?.[0];
 }
