@@ -6,7 +6,7 @@ from curator.project.database import query, query_rows
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
 
-PAGE_SIZE = 36
+PAGE_SIZE = 40
 READY = (
     "clip_id IN (SELECT clip_id FROM decisions "
     "WHERE label = 'neutral' OR (label IS NOT NULL AND peak_frame IS NOT NULL))"
