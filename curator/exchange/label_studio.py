@@ -44,7 +44,7 @@ class _Annotation(BaseModel):
         who = self.completed_by
         if isinstance(who, dict):
             who = who.get("email") or who.get("id")
-        return f"label-studio-{who}" if isinstance(who, int) else who or ""
+        return f"label-studio-{who}" if str(who).isdecimal() else str(who or "")
 
 
 class _Task(BaseModel):
