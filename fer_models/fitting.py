@@ -71,7 +71,8 @@ class NetworkClassifier:
         for batch in np.array_split(order, -(-len(order) // BATCH)):
             classes = torch.from_numpy(train.classes[batch]).long()
             logits = self._logits(train.gathered(batch))
-            loss = nn.functional.cross_entropy(logits, classes)
+            losses = nn.functional.cross_entropy(logits, classes, reduction="none")
+            loss = (losses * torch.from_numpy(train.weights[batch])).mean()
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

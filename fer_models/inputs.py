@@ -1,6 +1,7 @@
 """What a model asks for, and what it is given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -46,6 +47,14 @@ class Examples:
     features: Features
     rows: NDArray[np.intp]
     classes: NDArray[np.intp]
+    weigh_classes: bool = False
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What each row counts for in the loss. Their mean is 1."""
+        counts = np.bincount(self.classes)
+        levelled = len(self) / (np.count_nonzero(counts) * counts[self.classes])
+        return (levelled if self.weigh_classes else np.ones(len(self))).astype(np.float32)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -72,7 +72,7 @@ class Linear:
         seen = np.unique(train.classes)
         offsets[seen] = 0
         if len(seen) > 1:
-            regression.fit(inputs, train.classes)
+            regression.fit(inputs, train.classes, train.weights)
             # For two classes, scikit-learn gives one row: the second class against the first.
             rows = seen[-len(regression.coef_) :]
             slopes[rows], offsets[rows] = regression.coef_, regression.intercept_

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from curator.datasets.overview import decided_labels
-from curator.jobs import start_job
 from curator.project.labels import NEUTRAL, in_label_order
 from curator.sets.recipes import DEFAULT_FOLDS, make_recipe
 from curator.sets.store import SampleSet, create_set, newest_sets, open_set
 from curator.web import charts, widgets
-from curator.web.routes import downloads_folder
+from curator.web.exporting import offer_export
 from curator.web.session import current_project
 from curator.web.text import plain
 
@@ -37,24 +36,6 @@ def show_set(chosen: SampleSet, split: int) -> None:
     st.caption(
         plain(f"From {', '.join(chosen.recipe.datasets)}. Pale bars are augmented variants.{left_out}")
     )
-
-
-def offer_export(name: str, split: int) -> None:
-    archive = downloads_folder(project) / f"{name}-fold{split}-{open_set(project, name).stamp}.zip"
-    job = widgets.latest_job("export", out=str(archive))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if archive.exists():
-            widgets.download_link("Download the image folder", archive.name)
-        elif not widgets.is_running(job) and st.button(
-            "Export as an image folder", icon=":material/folder_zip:"
-        ):
-            job = start_job(project, "export", name=name, out=archive, split=split)
-        widgets.link_to("train", "Train on this set", set=name)
-        st.space("stretch")
-        with st.popover("Command", type="tertiary"):
-            widgets.show_command("export", name, f"{name}-fold{split}", "--split", split)
-        widgets.remove_button("set", name)
-    widgets.show_job(job)
 
 
 def new_set() -> None:

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from curator.cli import checks, datasets, landmarks, marks, review, runs, serving, sets, tables
+from curator.cli import (
+    checks,
+    datasets,
+    energy,
+    exports,
+    landmarks,
+    marks,
+    review,
+    runs,
+    serving,
+    sets,
+    tables,
+)
 from curator.project.errors import CuratorError
 
 BAD_INPUT = 2
@@ -14,7 +26,7 @@ BAD_INPUT = 2
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for module in (serving, datasets, landmarks, checks, marks, review, sets, runs, tables):
+for module in (serving, datasets, landmarks, checks, marks, review, energy, sets, exports, runs, tables):
     app.add_typer(module.commands)
 
 

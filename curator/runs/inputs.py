@@ -21,13 +21,17 @@ class Inputs:
     row_of: dict[Use, int]
     samples: dict[str, Sample]
     labels: list[str]
+    weigh_classes: bool
 
     def examples(self, rows: pd.DataFrame) -> Examples:
         """For rows of a set's splits."""
         uses = list(zip(rows["sample_id"], rows["variant"], strict=True))
         classes = [self.labels.index(self.samples[sample_id].label) for sample_id, _ in uses]
         return Examples(
-            self.features, np.array([self.row_of[use] for use in uses], np.intp), np.array(classes, np.intp)
+            self.features,
+            np.array([self.row_of[use] for use in uses], np.intp),
+            np.array(classes, np.intp),
+            self.weigh_classes,
         )
 
 
@@ -50,4 +54,10 @@ def prepare_inputs(sample_set: SampleSet, model: Classifier, progress: Progress)
                 table[name] = np.empty((len(row_of), *values.shape[1:]), values.dtype)
             table[name][rows] = values
         progress("Preparing inputs", done, len(samples))
-    return Inputs(table, row_of, {sample.sample_id: sample for sample in samples}, sample_set.summary.labels)
+    return Inputs(
+        table,
+        row_of,
+        {sample.sample_id: sample for sample in samples},
+        sample_set.summary.labels,
+        sample_set.recipe.balance == "weights",
+    )

@@ -9,7 +9,7 @@ from curator.project.labels import canonical_label, in_label_order
 
 DEFAULT_FOLDS = 10
 
-Balance = Literal["augment", "undersample", "none"]
+Balance = Literal["augment", "undersample", "weights", "none"]
 
 
 def _canonical(labels: list[str]) -> list[str]:

@@ -30,6 +30,8 @@ PAGES = {
     "review": Page("Review", "reviewer"),
     "decide": Page("Decide", "reviewer"),
     "files": Page("Files"),
+    "energy": Page("Energy"),
+    "augment": Page("Augment"),
     "sets": Page("Sets"),
     "train": Page("Train"),
     "results": Page("Results"),

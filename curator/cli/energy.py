@@ -1,0 +1,5 @@
+"""The command for landmark energy."""
+
+import typer
+
+commands = typer.Typer()
