@@ -37,7 +37,7 @@ class Locator:
 
     @cached_property
     def _whole(self) -> dict[tuple[str, ...], set[int]]:
-        whole = defaultdict(set)
+        whole: dict[tuple[str, ...], set[int]] = defaultdict(set)
         for path, things in self._exact.items():
             for spelling in (path, without_extension(path)):
                 whole[_parts(spelling)] |= things
@@ -45,7 +45,7 @@ class Locator:
 
     @cached_property
     def _endings(self) -> dict[tuple[str, ...], set[int]]:
-        endings = defaultdict(set)
+        endings: dict[tuple[str, ...], set[int]] = defaultdict(set)
         for parts, things in self._whole.items():
             for start in range(1, len(parts)):
                 endings[parts[start:]] |= things
