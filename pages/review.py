@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from curator.exchange.marks import WRITERS
 from curator.marks.agreement import TOLERANCE_MS, Agreement, agreement
 from curator.marks.history import clip_history, open_disputes, recently_changed_clips
 from curator.web import widgets
@@ -84,7 +83,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     dataset = st.selectbox("Dataset", project.names("dataset"), None, placeholder="All datasets", width=220)
     tolerance = st.number_input("Tolerance, ms", 0, 5000, TOLERANCE_MS, 20, width=160)
     st.space("stretch")
-    for format in WRITERS:
+    for format in ("csv", "parquet"):
         st.link_button(f"Marks as {format}", f"/api/marks.{format}", icon=":material/download:")
 
 found, (n_disputes, disputes) = agreement(project, dataset, tolerance), open_disputes(project, dataset)

@@ -67,7 +67,7 @@ def track(
     with showing_progress() as progress:
         results = track_datasets(project_of(context), dataset, workers=workers, progress=progress)
     for done in results:
-        counts = f"tracked {done.clips:,} clips, {done.frames:,} frames, {done.frames_without_face:,} without a face"
+        counts = f"tracked {done.summary}"
         say(f"{done.dataset}: {counts if done.clips or done.findings else 'every clip is tracked already'}.")
         say_findings(done.findings)
     if as_json:

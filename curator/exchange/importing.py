@@ -90,11 +90,8 @@ def import_marks(
         raise BadRows(path.name, reading.problems)
     if not groups:
         raise CuratorError(" ".join([f"{path.name} holds no marks.", *reading.notes[:3]]))
-    if events and not dry_run and (lost := append_events(project, events).count("conflict")):
-        raise CuratorError(
-            f"While {path.name} was imported, {lost:,} of its clips were marked again, and keep those marks. "
-            "The rest is in. Import it again to replace them too."
-        )
+    if events and not dry_run:
+        append_events(project, events, all_or_none=True)
     added = sum(change.before is None for change in changes)
     return Imported(
         added, len(changes) - added, len(groups) - len(changes), changes, reading.notes, not dry_run

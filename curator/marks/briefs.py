@@ -11,6 +11,7 @@ from curator.faces.tracks import Track, load_tracks
 from curator.marks.handles import clips_with_handles
 from curator.marks.protocol import current_protocol
 from curator.marks.saving import AccountKind, SavedAccount, own_account, saved_accounts
+from curator.marks.verdicts import agreed_parts
 from curator.media.pictures import UnreadableMedia
 from curator.project.folder import Project
 from curator.project.records import Clip, Coding, View
@@ -41,10 +42,13 @@ def briefs_for(project: Project, rater: str, kind: AccountKind, handles: Sequenc
     named = reviewing or protocol.show_labels
     clips = clips_with_handles(project, handles)
     tracks, accounts = load_tracks(project, clips.values()), saved_accounts(project, clips.values())
+    agreed = agreed_parts(project, [clip.clip_id for clip in clips.values()]) if reviewing else {}
     briefs = []
     for handle, clip in clips.items():
         track, said = tracks.get(clip.clip_id), accounts[clip.clip_id]
-        proposed_by, proposals = _proposals(clip, track) if protocol.suggests and not reviewing else ("", [])
+        proposed_by, proposals = _proposals(clip, track) if protocol.suggests else ("", [])
+        if reviewing:
+            proposed_by, proposals = "raters", agreed[clip.clip_id]
         briefs.append(
             Brief(
                 handle=handle,

@@ -57,8 +57,7 @@ def _record(
     for unknown in set(clip_ids) - {row["clip_id"] for row in rows}:
         find_clip(project, unknown)
     events = [Event(kind, author, row["clip_id"], payload, row["content_hash"], row["id"]) for row in rows]
-    if "conflict" in append_events(project, events):
-        raise CuratorError("Someone else changed the same clip just now. Look at it, then try again.")
+    append_events(project, events, all_or_none=True)
 
 
 def _known_subject(project: Project, name: str) -> str:

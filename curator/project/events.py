@@ -62,15 +62,21 @@ class Event:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
-def append_events(project: Project, events: Sequence[Event]) -> list[Outcome]:
+def append_events(project: Project, events: Sequence[Event], *, all_or_none: bool = False) -> list[Outcome]:
     """Commits the events in order. Sending one twice changes nothing.
 
     An event that does not replace the current state is a conflict: it is kept, but does not count.
+    With `all_or_none`, a conflict is an error instead, and nothing is written.
     """
     with open_log(project) as log:
         with log:
             log.execute("BEGIN IMMEDIATE")
             outcomes = [_append(log, project.id, event) for event in events]
+            if all_or_none and "conflict" in outcomes:
+                raise CuratorError(
+                    f"Someone else changed {events[outcomes.index('conflict')].target} just now, so nothing "
+                    "was saved. Look at it, then try again."
+                )
         try:
             back_up(project, log)
         except (OSError, sqlite3.Error) as error:
@@ -85,8 +91,7 @@ def back_up_now(project: Project) -> None:
 
 def replace_event(project: Project, current_id: str | None, event: Event) -> None:
     """For a caller who has just read the current state, and has nobody to show a conflict to."""
-    if append_events(project, [replace(event, replaces=current_id)]) != ["saved"]:
-        raise CuratorError(f"Someone else changed {event.target} just now. Look at it, then try again.")
+    append_events(project, [replace(event, replaces=current_id)], all_or_none=True)
 
 
 def current_events(project: Project, kind: EventKind) -> dict[str, Event]:

@@ -44,20 +44,17 @@ def show_app() -> None:
     st.set_page_config(page_title="FER Curator", page_icon=str(icon), layout="wide")
     st.logo(str(icon))
     st.html(Path(__file__).with_name("pages.css"))
-    rater = current_rater()
-    allowed = [page_named(name) for name, page in PAGES.items() if rater.may_act_as(page.role)]
-    chosen = st.navigation(allowed, position="top")
-    send_waiting_marks()
-    chosen.run()
+    try:
+        rater = current_rater()
+        allowed = [page_named(name) for name, page in PAGES.items() if rater.may_act_as(page.role)]
+        chosen = st.navigation(allowed, position="top")
+        send_waiting_marks()
+        chosen.run()
+    except CuratorError as error:
+        # Anything else is a bug, which goes to the server's log.
+        st.error(plain(str(error)))
 
 
 def page_named(name: str) -> st.Page:
     page = PAGES[name]
     return st.Page(PAGES_FOLDER / f"{name}.py", title=page.title, url_path=name)
-
-
-def show_error(error: Exception) -> bool:
-    """Bad input is shown as its message. Anything else is a bug, which goes to the server's log."""
-    if isinstance(error, CuratorError):
-        st.error(plain(str(error)))
-    return isinstance(error, CuratorError)

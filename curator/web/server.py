@@ -21,7 +21,7 @@ from curator.project.events import back_up_now
 from curator.project.folder import Project
 from curator.web.address import Address, link_for, remember_url
 from curator.web.gate import TOKEN_HEADER, Gate
-from curator.web.navigation import show_app, show_error
+from curator.web.navigation import show_app
 from curator.web.routes import app_routes
 from curator.web.session import PROJECT_VARIABLE
 from curator.web.theme import THEME
@@ -33,6 +33,7 @@ SETTINGS = {
     "client.toolbarMode": "viewer",
     "client.allowedOrigins": [],
     "global.developmentMode": False,
+    "logger.enableRich": False,  # It would print errors to standard output.
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,
     "server.baseUrlPath": "",
@@ -60,7 +61,7 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
         backing_up.cancel()
         back_up_now(project)
 
-    app = st.App(show_app, routes=app_routes(project), lifespan=lifespan, on_script_error=show_error)
+    app = st.App(show_app, routes=app_routes(project), lifespan=lifespan)
     with address.listen() as listener:
         port = listener.getsockname()[1]
         load_config_options(SETTINGS | THEME | {"server.port": port, "server.address": address.host})

@@ -37,6 +37,13 @@ def test_an_event_that_replaces_an_outdated_one_is_kept_but_does_not_count(proje
     assert len(targets(project)) == 5
 
 
+def test_all_or_none_writes_nothing_when_one_event_conflicts(project):
+    append_events(project, [setting("a")])
+    with pytest.raises(CuratorError, match="Someone else changed a"):
+        append_events(project, [setting("b"), setting("a")], all_or_none=True)
+    assert targets(project) == ["a"]
+
+
 @pytest.mark.parametrize("statement", ["DELETE FROM events", "UPDATE events SET author = 'x'"])
 def test_the_log_is_append_only(project, statement):
     append_events(project, [setting("a")])

@@ -76,9 +76,9 @@ function episodeRow(/** @type {Player} */ player, /** @type {Controls} */ contro
     const { clip, episode } = player;
     if (!clip) return;
     const { episodes } = clip;
-    const confidence = clip.account.status !== "done" && clip.proposalFor(episodes[episode])?.confidence;
-    const source = confidence || confidence === 0 ? `${Math.round(100 * confidence)}% sure` : "";
-    const proposed = clip.brief.proposed_by === "dataset" && clip.account.status !== "done" ? "dataset's frames" : source;
+    const proposal = clip.account.status !== "done" && clip.proposalFor(episodes[episode]);
+    const sources = { dataset: "dataset's frames", raters: "as far as agreed", landmarks: `confidence ${proposal?.confidence?.toFixed(2)}` };
+    const proposed = proposal && sources[clip.brief.proposed_by];
     text.textContent = [`Episode ${episode + 1}/${episodes.length}`, proposed].filter(Boolean).join(" · ");
     earlier.hidden = later.hidden = episodes.length < 2;
   });

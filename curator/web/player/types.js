@@ -4,7 +4,8 @@
  * @typedef {"neutral_frame" | "onset_frame" | "peak_frame" | "peak_end_frame" | "offset_frame"} Field
  *
  * @typedef {Partial<Record<Field, number | null>> & {
- *   episode_id: string, label?: string | null, suggestion?: "accepted" | "changed" | null, taken?: string[]
+ *   episode_id: string, label?: string | null, suggestion?: "accepted" | "changed" | null, taken?: string[],
+ *   cleared?: string[]
  * }} Episode
  *
  * @typedef {object} Account  One person's whole word on one clip.
@@ -29,7 +30,7 @@
  * @property {[number, number] | null} size
  * @property {number[] | null} face
  * @property {(number | null)[]} movement
- * @property {(Partial<Record<Field, number | null>> & {confidence?: number})[]} proposals
+ * @property {(Partial<Record<Field, number | null>> & {confidence?: number, label?: string, near_frame?: number})[]} proposals
  * @property {string} proposed_by
  * @property {Coding} coding
  * @property {SavedAccount | null} own
