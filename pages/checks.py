@@ -206,9 +206,13 @@ def offer_audit() -> None:
     first, second, third = st.columns([2, 2, 1], vertical_alignment="bottom")
     train, test = first.file_uploader("Training list"), second.file_uploader("Test list")
     name = third.selectbox("They list clips of", datasets)
+    # Kept, because the page is drawn again when a job ends.
+    kept = f"audit-{name}-{train and train.file_id}-{test and test.file_id}"
     if st.button("Audit", type="primary", disabled=not (train and test)) and train and test:
         with widgets.showing_errors(), st.spinner("Comparing the lists…"):
-            show_audit(audit_of(train, test, name))
+            st.session_state[kept] = audit_of(train, test, name)
+    if kept in st.session_state:
+        show_audit(st.session_state[kept])
     widgets.show_command(
         "audit-split", train.name if train else "TRAIN", test.name if test else "TEST", "--dataset", name
     )

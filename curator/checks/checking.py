@@ -69,5 +69,5 @@ def unchecked(project: Project, datasets: list[str]) -> list[str]:
     if untracked := query_rows(project, sql, [datasets]):
         counts = ", ".join(f"{row['clips']:,} of {row['dataset']}" for row in untracked)
         waiting = ", ".join(name for name, check in CHECKS.items() if check.needs_tracking)
-        notes.append(f"Some clips are not tracked ({counts}). These checks need `curator track`: {waiting}.")
+        notes.append(f"Some clips are not tracked ({counts}). These checks need tracking: {waiting}.")
     return notes

@@ -158,7 +158,7 @@ def test_a_file_that_is_in_no_clip_can_be_excluded(project, raw, index):
 
 def test_the_command_works_untracked_and_exits_with_1_for_a_file_that_has_gone(project, raw, index, curator):
     index()
-    assert "need `curator track`: no-face" in curator(project, "check").stderr
+    assert "need tracking: no-face" in curator(project, "check").stderr
     (raw / "happy/KA_1.tiff").unlink()
     (finding,) = json.loads(curator(project, "check", "raw", "--json", status=1).stdout)["findings"]
     assert (finding["check_name"], finding["path"]) == ("unreadable", "happy/KA_1.tiff")

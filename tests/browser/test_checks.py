@@ -1,0 +1,34 @@
+import shutil
+
+from playwright.sync_api import expect
+
+from curator.datasets.indexing import index_dataset
+
+
+def test_a_conflict_is_found_fixed_and_undone_and_a_split_is_audited(server, visit, drawn, tmp_path):
+    copy = tmp_path / "copies/sad/XX_1.tiff"
+    copy.parent.mkdir(parents=True)
+    original = next(drawn.glob("jaffe/KA.HA1.*"))
+    shutil.copy(original, copy)
+    index_dataset(server.project, tmp_path / "copies", pattern="{label}/{subject}_*.tiff")
+    tab = visit(server.link(page="checks"))
+    tab.button("Run the checks").click()
+    tab.sees("One picture, two labels")
+    expect(tab.page.locator(".wall img").first).not_to_have_js_property("naturalWidth", 0)
+    tab.button("Exclude copies/sad/XX_1").click()
+    tab.sees("0 errors")
+    tab.page.get_by_role("tab", name="Excluded and merged").click()
+    tab.sees("Excluded copies/sad/XX_1")
+    tab.button("Undo").click()
+    tab.sees("1 error")
+    expect(tab.button("Run the checks")).to_be_enabled()
+
+    tab.page.get_by_role("tab", name="Audit a split").click()
+    tab.page.get_by_role("combobox", name="They list clips of").click()
+    tab.page.get_by_role("option", name="jaffe").click()
+    (tmp_path / "list.txt").write_text(f"{original}\nmissing.png")
+    for number in range(2):
+        tab.page.locator("input[type=file]").nth(number).set_input_files(tmp_path / "list.txt")
+    tab.button("Audit").click()
+    tab.sees("trained on are in 1 test clip")
+    tab.sees("were not audited")
