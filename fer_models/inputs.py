@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Crop = Literal["face", "whole"]
+Spacing = Literal["consecutive", "even"]
 Floats = NDArray[np.float32]
 
 
@@ -20,6 +21,8 @@ class Window:
     frames: int = 1
     crop: Crop = "face"
     grey: bool = True
+    spacing: Spacing = "consecutive"
+    """Consecutive frames at the peak, or evenly from the start of the sample's span to the peak."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import tomli_w
 from pydantic import BaseModel, Field
 
 Scheme = Literal["random", "djstn-8", "djstn-6", "ccran-14"]
@@ -37,3 +38,8 @@ class Augmentation(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def n_variants(self) -> int | None:
         """Counting the original. Random variants have no end."""
         return None if self.scheme == "random" else len(FIXED_SCHEMES[self.scheme])
+
+    def as_toml(self) -> str:
+        """Its table in a recipe."""
+        used = None if self.scheme == "random" else {"scheme"}
+        return tomli_w.dumps({"augmentation": self.model_dump(include=used)})

@@ -1,6 +1,6 @@
-"""From a sample and a variant to pixels and landmarks. Training and export share this one path."""
+"""From a sample and a variant to pixels and landmarks. Preview, training and export share this one path."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -8,22 +8,29 @@ import numpy as np
 from curator.faces.geometry import MIRRORED, Affine, Points, aligned, transformed
 from curator.media.frames import read_frames
 from curator.media.pictures import Picture, UnreadableMedia, resized
+from curator.sets.degrading import degraded
 from curator.sets.samples import Sample
 from curator.sets.variants import Variant
 from fer_models.inputs import Faces, Floats, Window
 
 
-def render(sample: Sample, variants: Sequence[Variant], window: Window) -> Faces:
-    """A row for each variant. The raw frames are read once for all of them."""
+def render(
+    sample: Sample, variants: Sequence[Variant], window: Window, pictures: Mapping[int, Picture] | None = None
+) -> Faces:
+    """A row for each variant. The raw frames are read once for all, unless `read_window` has given them."""
     numbers = window_frames(sample, window)
-    pictures = _read(sample, sorted(set(numbers)), window.grey)
+    pictures = pictures or read_window(sample, window)
     points = sample.points[np.array(numbers) - sample.first_frame]
     crop, size = _framing(sample, window)
 
     images, in_pixels = [], []
     for variant in variants:
         to_output = _composed(variant, crop, size)
-        images.append([_relit(_warped(pictures[number], to_output, size), variant) for number in numbers])
+        changed = {
+            number: degraded(_relit(_warped(pictures[number], to_output, size), variant), variant)
+            for number in set(numbers)
+        }
+        images.append([changed[number] for number in numbers])
         in_pixels.append(_renumbered_if(variant.flip, transformed(points, to_output)))
     return Faces(
         np.array(images),
@@ -37,14 +44,20 @@ def window_frames(sample: Sample, window: Window) -> list[int]:
     """Frames around the peak, moved to fit in the span. If the span is too short, its last frame repeats.
 
     Repeating at whichever edge is near would tell a clip's last frame, a peak, from its first, a neutral.
+    So would spacing evenly over no rise at all, which gives one frame again and again.
     """
+    if window.spacing == "even" and window.frames > 1 and sample.first_frame < sample.peak_frame:
+        return np.linspace(sample.first_frame, sample.peak_frame, window.frames).round().astype(int).tolist()
     start = min(sample.peak_frame - window.frames // 2, sample.last_frame - window.frames + 1)
     return np.minimum(max(start, sample.first_frame) + np.arange(window.frames), sample.last_frame).tolist()
 
 
-def _read(sample: Sample, numbers: list[int], grey: bool) -> dict[int, Picture]:
+def read_window(sample: Sample, window: Window) -> dict[int, Picture]:
+    """The raw frames, by their numbers."""
+    numbers = sorted(set(window_frames(sample, window)))
     try:
-        return dict(zip(numbers, read_frames(sample.footage, sample.view, numbers, grey=grey), strict=True))
+        pictures = read_frames(sample.footage, sample.view, numbers, grey=window.grey)
+        return dict(zip(numbers, pictures, strict=True))
     except UnreadableMedia as error:
         raise UnreadableMedia(
             f"{error} A set needs the very files that it was made from: if they are gone, make a new set."

@@ -1,8 +1,15 @@
-"""The augmentation's controls, and the choice that they leave for the Sets page."""
+"""The augmentation's controls and pictures, and the choice that they leave for the Sets page."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from itertools import cycle
 
 import streamlit as st
 
+from curator.media.pictures import Picture, encoded
 from curator.sets.augmentation import Augmentation, Scheme
+from curator.sets.preview import PreviewedVariant
+from curator.sets.variants import Variant
 
 _CHOSEN = "chosen_augmentation"
 SCHEME_NAMES: dict[Scheme, str] = {
@@ -25,8 +32,9 @@ def augmentation_controls() -> Augmentation:
     if scheme == "random":
         fields = Augmentation.model_json_schema()["properties"]
         flip = st.toggle("Flip", key=_kept("flip"), help=fields["flip"]["description"])
+        bounded = [(name, field) for name, field in fields.items() if "maximum" in field]
         limits = {
-            name: st.slider(
+            name: column.slider(
                 field["title"],
                 0.0,
                 float(field["maximum"]),
@@ -35,12 +43,39 @@ def augmentation_controls() -> Augmentation:
                 key=_kept(name),
                 help=field["description"],
             )
-            for name, field in fields.items()
-            if "maximum" in field
+            for column, (name, field) in zip(cycle(st.columns(2)), bounded)
         }
         chosen = Augmentation.model_validate({"flip": flip} | limits)
     st.session_state[_CHOSEN] = chosen
     return chosen
+
+
+def variant_wall(previews: Sequence[PreviewedVariant]) -> None:
+    """The pictures travel inside one element, so a change costs no further request."""
+    figures = "".join(
+        f'<figure style="margin:0;max-width:100%"><figcaption style="font-size:0.85rem">{number} · '
+        f'{_in_words(shown.variant)}</figcaption><div style="display:flex;gap:6px">'
+        f"{_image(shown.frames, 'Frames with landmarks')}{_image(shown.received, 'What the model receives')}"
+        "</div></figure>"
+        for number, shown in enumerate(previews)
+    )
+    st.html(f'<div class="variants" style="display:flex;flex-wrap:wrap;gap:8px 20px">{figures}</div>')
+
+
+def _image(picture: Picture, description: str) -> str:
+    source = f"data:image/jpeg;base64,{b64encode(encoded(picture, '.jpg')).decode()}"
+    style = f"min-width:0;align-self:start;border-radius:4px;flex:0 1 {picture.shape[1]}px"
+    return f'<img alt="{description}" style="{style}" src="{source}">'
+
+
+def _in_words(variant: Variant) -> str:
+    changes = {
+        "mirrored": variant.flip,
+        f"{variant.degrees:+.1f}°": variant.degrees,
+        f"×{variant.scale:.2f}": variant.scale != 1,
+    }
+    words = ", ".join(word for word, applies in changes.items() if applies)
+    return words or ("original" if variant == Variant() else "changed")
 
 
 def _kept(setting: str) -> str:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 
 from curator.demo.people import invent_person
 from curator.demo.portrait import Portrait
@@ -50,3 +51,28 @@ def test_a_flip_renumbers_the_points(sample):
 def test_no_variant_or_crop_makes_a_still_seem_to_move(sample, window):
     faces = render(sample, [draw_variant(0, "id", number) for number in range(6)], window)
     assert np.array_equal(faces.shapes[:, 0], faces.reference)
+
+
+def on_grey(sample, variant, grey):
+    picture = np.full((480, 640) if grey else (480, 640, 3), 100, np.uint8)
+    return render(sample, [variant], Window(100, grey=grey), {0: picture}).images[0, 0].astype(int)
+
+
+@pytest.mark.parametrize("grey", [True, False])
+def test_noise_has_its_strength_and_follows_its_seed(sample, grey):
+    first, other = (on_grey(sample, Variant(noise=0.1, noise_seed=seed), grey) for seed in (1, 2))
+    assert first.mean() == pytest.approx(100, abs=1) and first.std() == pytest.approx(25.5, abs=1)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("grey", [True, False])
+def test_an_occlusion_covers_its_patch_alone(sample, grey):
+    image = on_grey(sample, Variant(occlusion=0.3, occlusion_x=1, occlusion_y=0), grey)
+    assert not image[:30, 70:].any() and np.mean(image == 100) == pytest.approx(0.91)
+
+
+@pytest.mark.parametrize("size", [64, 128])
+def test_blur_is_a_share_of_the_picture_at_any_size(sample, size):
+    sharp, faint, blurred = render(sample, [Variant(blur=s) for s in (0, 1e-6, 0.03)], Window(size)).images
+    assert np.array_equal(sharp, faint)
+    assert np.abs(blurred[0] - gaussian_filter(sharp[0].astype(float), 0.03 * size)).max() < 1.5

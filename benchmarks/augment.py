@@ -1,0 +1,87 @@
+"""How soon the Augment page shows a change: `python -m benchmarks.augment`.
+
+The clock runs from the key's or click's own time stamp until the browser holds every new picture, decoded.
+"""
+
+from itertools import cycle, islice
+
+from playwright.sync_api import Locator, Page
+
+from benchmarks.measuring import LAPTOP_SCREEN, chromium, scratch, show, spread
+from curator.datasets.indexing import index_dataset
+from curator.demo.layouts import write_mmi
+from curator.faces.tracking import track_datasets
+from curator.project.folder import Project
+from tests.serving import Server
+
+CHANGES = 20
+LOOKING_MS = 300
+
+STOPWATCH = """() => {
+    const pictures = () => [...document.querySelectorAll(".variants img")];
+    const showing = () => pictures().at(-2)?.src;
+    let started = null, before = null;
+    window.delays = [];
+    for (const kind of ["keydown", "pointerdown"])
+        addEventListener(kind, (event) => ([started, before] = [event.timeStamp, showing()]), true);
+    new MutationObserver(async () => {
+        if (started === null || !showing() || showing() === before) return;
+        const since = started;
+        started = null;
+        await Promise.all(pictures().map((picture) => picture.decode()));
+        delays.push(performance.now() - since);
+    }).observe(document.body, { subtree: true, childList: true });
+}"""
+
+
+def main(changes: int = CHANGES) -> None:
+    with scratch() as folder, chromium() as browser:
+        project = Project(folder / "project")
+        write_mmi(folder / "mmi", people=2)
+        index_dataset(project, folder / "mmi")
+        track_datasets(project)
+        with Server(project) as server:
+            page = browser.new_page(viewport={"width": LAPTOP_SCREEN[0], "height": LAPTOP_SCREEN[1]})
+            page.goto(f"{server.link(page='augment')}&clip=mmi/S001-001")
+            page.locator(".variants").wait_for()
+            page.locator('[data-test-script-state="notRunning"]').wait_for()
+            page.evaluate(STOPWATCH)
+
+            show("Augment: rotation, 8 variants", spread(_slide(page, "Rotate", changes)))
+            degrading = [
+                ms for name in ("Occlusion", "Noise", "Blur") for ms in _slide(page, name, changes // 2)
+            ]
+            show("Augment: occlusion, then with noise, then with blur", spread(degrading))
+            schemes = islice(cycle(["CCRAN 14×", "DJSTN 8×"]), changes)
+            show("Augment: between 14 and 8 variants", spread([_scheme(page, name) for name in schemes]))
+            models = islice(cycle(["ccran", "jaffe-cnn", "linear", "djstn"]), changes)
+            delays = [_clicked(page, page.get_by_role("radio", name=name)) for name in models]
+            show("Augment: another model, which decodes the video again", spread(delays))
+
+
+def _slide(page: Page, name: str, steps: int) -> list[float]:
+    delays = []
+    for _ in range(steps):
+        page.get_by_role("slider", name=name).press("ArrowRight")
+        delays.append(_delay(page))
+    return delays
+
+
+def _scheme(page: Page, name: str) -> float:
+    page.get_by_role("combobox", name="Scheme").click()
+    return _clicked(page, page.get_by_role("option", name=name))
+
+
+def _clicked(page: Page, control: Locator) -> float:
+    control.click()
+    return _delay(page)
+
+
+def _delay(page: Page) -> float:
+    page.wait_for_function("() => delays.length")
+    page.wait_for_timeout(LOOKING_MS)
+    return page.evaluate("delays.pop()")
+
+
+if __name__ == "__main__":
+    main()
