@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-ON_SYNTHETIC_FACES = ["player", "saving"]
+ON_SYNTHETIC_FACES = ["player", "saving", "duplicates", "augment", "export"]
 ON_REAL_FACES = ["tracking", "road", "suggestions"]
 
 for name in ON_SYNTHETIC_FACES + ON_REAL_FACES:

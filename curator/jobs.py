@@ -63,7 +63,8 @@ def start_job(project: Project, step: str, **arguments: Any) -> Job:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            # Out of reach of Ctrl+C. In a session of its own, Linux would ignore its lower priority.
+            process_group=0,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
         write_status(partial, new_status(process.pid))
@@ -104,6 +105,8 @@ def _job(folder: Path) -> Job:
 def _work(folder: Path) -> None:
     sys.stdin.read()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     # People who are marking come first.
     psutil.Process().nice(
         getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(LOWER_PRIORITY, psutil.Process().nice()))

@@ -24,7 +24,7 @@ def read_by_table(listing: Listing, sheet: Sheet) -> Reading:
     ]
     candidates += _frame_folders(listing)
     paths = [clip.name if clip.frame_numbers else clip.files[0] for clip in candidates]
-    locator = Locator(listing.root, ((path, place) for place, path in enumerate(paths)))
+    locator = Locator((path, place) for place, path in enumerate(paths))
     rows, findings = _rows_by_clip(sheet, locator, candidates)
     return Reading("table", _described(sheet, candidates, rows), findings)
 
@@ -36,7 +36,7 @@ def with_clip_table(listing: Listing, reading: Reading, sheet: Sheet) -> Reading
         for place, clip in enumerate(reading.clips)
         for path in (clip.name, folder_of(clip.files[0]), *clip.files, *clip.copies)
     ]
-    rows, findings = _rows_by_clip(sheet, Locator(listing.root, paths), reading.clips)
+    rows, findings = _rows_by_clip(sheet, Locator(paths), reading.clips)
     described = dict(zip(rows, _described(sheet, reading.clips, rows), strict=True))
     clips = [described.get(place, clip) for place, clip in enumerate(reading.clips)]
     absent = [clip.name for place, clip in enumerate(clips) if place not in rows]
@@ -94,7 +94,7 @@ def _frame_folders(listing: Listing) -> Iterator[NamedClip]:
 
 
 def _rows_by_clip(
-    sheet: Sheet, locator: Locator, clips: Sequence[NamedClip]
+    sheet: Sheet, locator: Locator[int], clips: Sequence[NamedClip]
 ) -> tuple[dict[int, list[SheetRow]], list[Finding]]:
     rows, findings = defaultdict(list), []
     for row in sheet.rows:

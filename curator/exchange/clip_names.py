@@ -1,7 +1,6 @@
 """Finding a clip by the name that another tool or a person gave it."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +8,12 @@ from os.path import commonprefix
 
 import pyarrow as pa
 
-from curator.datasets.listing import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, folder_of, without_extension
+from curator.datasets.listing import folder_of, name_of, without_extension
+from curator.datasets.locating import Locator, path_parts
 from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.tables import whole_number
-
-Parts = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -73,39 +71,21 @@ class ClipFinder:
     def _named(self, name: str, person: str) -> set[KnownClip]:
         if name in self._by_id:
             return {self._by_id[name]}
-        parts = _parts(name)
+        found = self._by_path.find(name)
         if person and (own := self._by_person.get((_loose(person), _loose(name)))):
-            return own & self._by_ending.get(parts, set()) or own
-        found = self._by_ending.get(parts) or self._ending_of(parts) or set()
+            return own & found or own
         return {c for c in found if not person or not c.subject or _loose(person) in _people(c)}
 
-    def _ending_of(self, parts: Parts) -> set[KnownClip]:
-        """A path may begin above the dataset's root, and may have another extension."""
-        if parts and parts[-1].endswith(IMAGE_EXTENSIONS + VIDEO_EXTENSIONS):
-            parts = (*parts[:-1], without_extension(parts[-1]))
-            if found := self._by_ending.get(parts):
-                return found
-        for start in range(1, len(parts)):
-            ending = parts[start:]
-            if found := {c for c in self._by_ending.get(ending, ()) if ending in _whole_names(c)}:
-                return found
-        return set()
-
     @cached_property
-    def _by_ending(self) -> dict[Parts, set[KnownClip]]:
-        clips = defaultdict(set)
-        for clip in self._by_id.values():
-            for parts in _whole_names(clip):
-                for start in range(len(parts)):
-                    clips[parts[start:]].add(clip)
-        return clips
+    def _by_path(self) -> Locator[KnownClip]:
+        return Locator((name, clip) for clip in self._by_id.values() for name in _whole_names(clip))
 
     @cached_property
     def _by_person(self) -> dict[tuple[str, str], set[KnownClip]]:
         clips = defaultdict(set)
         for clip in self._by_id.values():
             people = _people(clip)
-            for name in {_loose(parts[-1]) for parts in _whole_names(clip) if parts}:
+            for name in {_loose(name_of(whole)) for whole in _whole_names(clip) if whole}:
                 for person in people:
                     clips[person, name].add(clip)
                     clips[person, name.removeprefix(f"{_loose(clip.subject or person)} ")].add(clip)
@@ -131,20 +111,14 @@ class ClipFinder:
         return query(self._project, sql, [self._dataset or None])
 
 
-def _parts(name: str) -> Parts:
-    # Macs write an accent as a character of its own.
-    return tuple(filter(None, re.split(r"[/\\]", unicodedata.normalize("NFC", name).casefold())))
-
-
-def _whole_names(clip: KnownClip) -> set[Parts]:
-    names = [clip.clip_id, clip.clip_id.partition("/")[2], clip.path, without_extension(clip.path)]
-    is_sequence = clip.kind == "images" and clip.n_frames > 1
-    return set(map(_parts, [*names, folder_of(clip.path)] if is_sequence else names))
+def _whole_names(clip: KnownClip) -> list[str]:
+    names = [clip.clip_id.partition("/")[2], clip.path, without_extension(clip.path)]
+    return [*names, folder_of(clip.path)] if clip.kind == "images" and clip.n_frames > 1 else names
 
 
 def _people(clip: KnownClip) -> set[str]:
     """A sheet may call `sub01` just `1`. Where the dataset names nobody, a folder may."""
-    names = [_loose(name) for name in ([clip.subject] if clip.subject else _parts(folder_of(clip.path)))]
+    names = [_loose(name) for name in ([clip.subject] if clip.subject else path_parts(folder_of(clip.path)))]
     return {*names, *(re.sub(r"^\D+(?=\d+$)", "", name) for name in names)}
 
 
@@ -152,5 +126,5 @@ def _loose(name: str) -> str:
     """A spreadsheet turns `001` into `1`, or `1.0`."""
     if (number := whole_number(name)) is not None and "e" not in name.lower():
         return str(number)
-    words = re.findall(r"\d+|[^\W\d_]+", "/".join(_parts(name)))
+    words = re.findall(r"\d+|[^\W\d_]+", "/".join(path_parts(name)))
     return " ".join(word.lstrip("0") or "0" for word in words)
