@@ -1,6 +1,7 @@
 """Logistic regression on landmarks, their movement and gradient histograms. It trains in seconds."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy.special import softmax
@@ -9,35 +10,48 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from fer_models.classifier import Epoch, Weights, loss_and_accuracy, validation_scores
+from fer_models.energy import RULES, Formula, Rule, training_energy
 from fer_models.inputs import Examples, Faces, Features, Floats, Window
 
 LOOSENESS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 """The inverse penalties tried, in this order. Each is one step of the curves."""
-BLOCKS = ("shape", "movement", "gradients")
 LEAST_SPREAD = 1e-3
 
 
 class Linear:
     window = Window(size=96)
 
-    def __init__(self, n_classes: int, seed: int) -> None:
+    def __init__(
+        self,
+        n_classes: int,
+        seed: int,
+        points: Literal["all"] | Rule = "all",
+        formula: Formula = "distance",
+        gradients: bool = True,
+    ) -> None:
         """The fit is deterministic, so the seed is not used."""
         self._n_classes = n_classes
+        self._rule, self._formula, self._uses_gradients = points, formula, gradients
+        self._points = np.arange(68)
         self._weights: dict[str, Floats] = {}
 
     def features(self, faces: Faces) -> Features:
         shape = faces.shapes[:, 0]
-        gradients = [hog(image, 9, (12, 12), (2, 2)) for image in faces.images[:, 0]]
-        return {
-            "shape": shape.reshape(len(shape), -1),
-            "movement": (shape - faces.reference).reshape(len(shape), -1),
-            "gradients": np.array(gradients, np.float32),
-        }
+        features: Features = {"shape": shape, "movement": shape - faces.reference}
+        if self._uses_gradients:
+            gradients = [hog(image, 9, (12, 12), (2, 2)) for image in faces.images[:, 0]]
+            features["gradients"] = np.array(gradients, np.float32)
+        return features
 
     def fit(self, train: Examples, val: Examples, on_epoch: Callable[[Epoch], None]) -> None:
         features = train.gathered()
-        inputs = _joined(features)
-        mean, scale = inputs.mean(0), np.concatenate([_block_scale(features[block]) for block in BLOCKS])
+        if self._rule != "all":
+            shapes, movements = (np.asarray(features[name], np.float32) for name in ("shape", "movement"))
+            energy = training_energy(shapes, movements, train.classes, self._formula)
+            self._points = np.array(RULES[self._rule](energy))
+        blocks = self._blocks(features)
+        inputs = np.hstack(blocks, dtype=np.float32)
+        mean, scale = inputs.mean(0), np.concatenate([_block_scale(block) for block in blocks])
         inputs = (inputs - mean) / scale
 
         regression = LogisticRegression(max_iter=1000, warm_start=True)
@@ -55,13 +69,21 @@ class Linear:
         self._weights = best
 
     def probabilities(self, features: Features) -> Floats:
-        return softmax(_joined(features) @ self._weights["slopes"].T + self._weights["offsets"], axis=1)
+        inputs = np.hstack(self._blocks(features), dtype=np.float32)
+        return softmax(inputs @ self._weights["slopes"].T + self._weights["offsets"], axis=1)
 
     def weights(self) -> Weights:
-        return dict(self._weights)
+        return {**self._weights, "points": self._points}
 
     def load(self, weights: Weights) -> None:
-        self._weights = {name: values.astype(np.float32) for name, values in weights.items()}
+        self._weights = {name: weights[name].astype(np.float32) for name in ("slopes", "offsets")}
+        self._points = weights["points"].astype(int)
+
+    def _blocks(self, features: Features) -> list[np.ndarray]:
+        """Each is (samples, features)."""
+        kept = [features[name][:, self._points] for name in ("shape", "movement")]
+        blocks = [block.reshape(len(block), -1) for block in kept]
+        return [*blocks, features["gradients"]] if self._uses_gradients else blocks
 
     def _fitted(
         self, regression: LogisticRegression, inputs: Floats, train: Examples
@@ -77,10 +99,6 @@ class Linear:
             rows = seen[-len(regression.coef_) :]
             slopes[rows], offsets[rows] = regression.coef_, regression.intercept_
         return slopes, offsets
-
-
-def _joined(features: Features) -> Floats:
-    return np.hstack([features[block] for block in BLOCKS], dtype=np.float32)
 
 
 def _block_scale(block: np.ndarray) -> Floats:

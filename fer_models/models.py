@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from fer_models.classifier import Classifier
+from fer_models.energy import Formula, Rule
 from fer_models.inputs import Crop
 
 Size = Literal["quick", "paper"]
@@ -14,6 +15,16 @@ Size = Literal["quick", "paper"]
 
 class NoOptions(BaseModel, extra="forbid"):
     pass
+
+
+class LinearOptions(NoOptions):
+    points: Literal["all", Rule] = Field(
+        "all",
+        description="The landmarks used, chosen anew from each fold's training people. `energy` is the top 3 "
+        "midline points and 10 mirror pairs; `top13` is the paper's top 13 and their mirror images.",
+    )
+    formula: Formula = Field("distance", description="The energy by which points are chosen.")
+    gradients: bool = Field(True, description="Without the picture's gradients, it sees geometry alone.")
 
 
 class JaffeOptions(NoOptions):
@@ -41,6 +52,7 @@ MODELS = {
     "linear": Model(
         "Logistic regression on landmarks, their movement and gradient histograms. Trains in seconds.",
         "fer_models.linear:Linear",
+        LinearOptions,
     ),
     "jaffe-cnn": Model(
         "Three convolutions on the peak frame, after Girdhar et al. Trains in minutes.",

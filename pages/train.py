@@ -8,9 +8,10 @@ from curator.jobs import start_job
 from curator.runs.store import Run, all_runs, unused_run_name
 from curator.sets.store import newest_sets
 from curator.web import widgets
+from curator.web.options import choose_options
 from curator.web.session import current_project
 from curator.web.text import plain
-from fer_models.models import MODELS
+from fer_models.models import MODELS, Size
 
 project = current_project()
 
@@ -19,23 +20,26 @@ def start_form() -> None:
     first, second, third, last = st.columns([2, 2, 2, 1], vertical_alignment="bottom")
     with first:
         set_name = widgets.choose("Set", newest_sets(project), "set")
-    model = second.selectbox("Model", list(MODELS))
-    size = third.segmented_control(
+    with second:
+        model = widgets.choose("Model", list(MODELS), "model")
+    size: Size = third.segmented_control(
         "Size", ["quick", "paper"], default="quick", required=True, disabled=not MODELS[model].quick
     )
+    options = choose_options(model, size)
     if last.button("Start run", type="primary", width="stretch"):
         name = unused_run_name(project, set_name, model)
-        start_job(project, "train", set_name=set_name, model=model, size=size, name=name)
+        start_job(project, "train", set_name=set_name, model=model, size=size, name=name, options=options)
     st.caption(MODELS[model].about + " A run goes on if you close this tab or stop the server.")
-    widgets.show_command("train", set_name, "--model", model, "--size", size)
+    flags = [word for name, value in options.items() for word in ("--option", f"{name}={value}")]
+    widgets.show_command("train", set_name, "--model", model, "--size", size, *flags)
 
 
 def show_run(run: Run, is_newest: bool) -> None:
     status, config = run.status(), run.config
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"**{plain(run.name)}** :gray[{config.model} on {plain(config.set_name)}]", width="stretch"
-        )
+        options = "".join(f" · {name}={value}" for name, value in config.options.items())
+        about = plain(f"{config.model} on {config.set_name}{options}")
+        st.markdown(f"**{plain(run.name)}** :gray[{about}]", width="stretch")
         if status.state == "done":
             widgets.link_to("results", "See results", run=run.name)
         elif status.state != "running" and st.button("Resume", f"resume-{run.name}"):

@@ -1,0 +1,276 @@
+"""Which landmarks a dataset's expressions move, from its decisions and tracks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from curator.faces.geometry import RIGID, Points, aligned, is_found, similarity, to_upright, transformed
+from curator.faces.tracks import points_from_arrow
+from curator.project.database import query, query_batches, query_rows
+from curator.project.errors import CuratorError
+from curator.project.folder import Project
+from curator.project.labels import NEUTRAL, canonical_label, in_label_order
+from fer_models.energy import Array, Formula, missing_mirrors, point_energy, ranking, symmetric_points, top_13
+from fer_models.landmarks import REGIONS
+
+Formulas = Formula | Literal["both"]
+
+NO_PEAK = "no peak frame is decided"
+UNTRACKED = "the clip is not tracked"
+MOST_NEUTRAL_STILLS = 16
+CLIPS_OFFERED = 500
+
+# A row for each episode that is not neutral: why it cannot be used, or else its peak and its frames at rest.
+_MOVEMENTS = f"""
+WITH episodes AS (
+    SELECT clip_id, c.subject, c.n_frames, c.excluded, o.* EXCLUDE (clip_id), t.points,
+           if($suggest AND o.peak_frame IS NULL AND (count(*) OVER (PARTITION BY clip_id) = 1
+                                                     OR o.onset_frame + o.offset_frame IS NOT NULL),
+              list_max([{{confidence: s.confidence, peak: s.peak_frame, neutral: s.neutral_frame}}
+                        FOR s IN t.suggestions IF s.peak_frame BETWEEN coalesce(o.onset_frame, 0)
+                                                                   AND coalesce(o.offset_frame, c.n_frames)]),
+              NULL) AS suggested
+    FROM clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
+    WHERE c.dataset = $dataset
+), neutrals AS (
+    SELECT subject, min_by(face, clip_id, {MOST_NEUTRAL_STILLS}) AS neutral_faces
+    FROM (SELECT *, points[coalesce(peak_frame, n_frames // 2) + 1] AS face FROM episodes)
+    WHERE label = '{NEUTRAL}' AND NOT excluded AND len(face) > 0 GROUP BY subject
+), placed AS (
+    SELECT *, if(n_frames = 1, 0, coalesce(peak_frame, suggested.peak)) AS peak_at,
+           nullif(coalesce(neutral_frame, suggested.neutral), peak_at) AS neutral_at
+    FROM episodes LEFT JOIN neutrals USING (subject)
+    WHERE label IS DISTINCT FROM '{NEUTRAL}' AND ($label IS NULL OR label = $label)
+)
+SELECT label,
+       CASE WHEN excluded THEN 'the clip is excluded'
+            WHEN episode_id IS NULL THEN 'the clip was flagged as unusable'
+            WHEN 'disputed' IN (label_source, frames_source) THEN 'the raters disagree'
+            WHEN label IS NULL THEN 'there is no label'
+            WHEN points IS NULL THEN '{UNTRACKED}'
+            WHEN peak_at IS NULL THEN '{NO_PEAK}'
+            WHEN len(points[peak_at + 1]) = 0 THEN 'no face was found in the peak frame'
+            WHEN n_frames = 1 AND subject IS NULL THEN 'the still names no subject'
+            WHEN n_frames = 1 AND neutral_faces IS NULL THEN 'the still''s subject has no neutral picture'
+            WHEN n_frames > 1 AND len([1 FOR face IN points IF len(face) > 0]) = 1
+                THEN 'only the peak frame has a face' END AS reason,
+       CASE WHEN n_frames = 1 THEN 'the same person''s neutral'
+            WHEN len(points[neutral_at + 1]) > 0 THEN 'the neutral frame'
+            ELSE 'the clip''s median shape' END AS reference,
+       points[peak_at + 1] AS peak,
+       CASE WHEN reason IS NOT NULL THEN NULL WHEN n_frames = 1 THEN neutral_faces
+            WHEN len(points[neutral_at + 1]) > 0 THEN [points[neutral_at + 1]] ELSE points END AS rest
+FROM placed
+"""
+
+
+@dataclass(frozen=True)
+class Expression:
+    samples: int
+    points: Array
+    """(68,): the mean energy."""
+    face: Points
+    """(68, 2): the mean aligned face at the peak."""
+
+
+@dataclass(frozen=True)
+class Energy:
+    dataset: str
+    formula: Formula
+    expressions: dict[str, Expression]
+    references: Counter[str]
+    """How many samples were measured against each kind of face at rest."""
+    left_out: Counter[str]
+
+    @property
+    def together(self) -> Expression:
+        """Every expression counts the same, so that a common one does not choose the points."""
+        each = self.expressions.values()
+        return Expression(
+            sum(one.samples for one in each),
+            np.mean([one.points for one in each], axis=0),
+            np.mean([one.face for one in each], axis=0),
+        )
+
+    def summary(self) -> dict[str, object]:
+        together = self.together
+        return {
+            "dataset": self.dataset,
+            "formula": self.formula,
+            "points": together.points.tolist(),
+            "selected": symmetric_points(together.points),
+            "top_13": top_13(together.points),
+            "mirrors": missing_mirrors(top_13(together.points)),
+            "samples": together.samples,
+            "labels": {
+                label: {"samples": one.samples, "points": one.points.tolist()}
+                for label, one in self.expressions.items()
+            },
+            "references": dict(self.references),
+            "left_out": dict(self.left_out),
+        }
+
+    def ranking(self) -> pd.DataFrame:
+        """A row a point, from the highest energy down."""
+        energy = self.together.points
+        top = top_13(energy)
+        papers = dict.fromkeys(top, "top 13") | dict.fromkeys(missing_mirrors(top), "mirror")
+        region_of = {point: region for region, points in REGIONS.items() for point in points}
+        selected = symmetric_points(energy)
+        return pd.DataFrame(
+            {"rank": rank, "point": point, "region": region_of[point], "energy": energy[point]}
+            | {"selected": point in selected, "paper": papers.get(point, "")}
+            for rank, point in enumerate(ranking(energy), 1)
+        )
+
+    def note(self) -> str:
+        used = ", ".join(f"{count:,} against {kind}" for kind, count in self.references.most_common())
+        return " ".join([f"{self.dataset}: measured {used}.", *_reasons(self.left_out)])
+
+
+@dataclass(frozen=True)
+class ClipEnergy:
+    clip_id: str
+    formula: Formula
+    frames: Array
+    """(frames, 68). NaN where there is no face."""
+    neutral_frame: int | None
+    """None where the clip's median shape stands for rest."""
+    peak_frames: list[int]
+
+    def summary(self) -> dict[str, object]:
+        return vars(self) | {"frames": self.frames.tolist()}
+
+
+class NothingToMeasure(CuratorError):
+    def __init__(self, dataset: str, label: str | None, left_out: Counter[str]) -> None:
+        self.left_out = left_out
+        if UNTRACKED in left_out:
+            fix = f"Track it first: curator track {dataset}"
+        elif NO_PEAK in left_out:
+            fix = "Mark peak frames, or accept the suggested ones (--accept-suggestions)."
+        else:
+            fix = "It needs a labelled clip, or a labelled still and a neutral one of the same subject."
+        what = f"no {label!r}" if label else "no expression"
+        super().__init__(" ".join([f"{dataset} has {what} to measure.", *_reasons(left_out), fix]))
+
+
+def measure_energy(
+    project: Project,
+    dataset: str,
+    formula: Formula = "distance",
+    *,
+    label: str | None = None,
+    accept_suggestions: bool = False,
+) -> Energy:
+    """Each expression's peaks against the face at rest. Only sums are kept, so a dataset of any size fits."""
+    project.existing("dataset", dataset)
+    label = canonical_label(label)
+    if label == NEUTRAL:
+        raise CuratorError("Energy is measured against neutral, which has none. Name another label.")
+    counts, references, left_out = Counter[str](), Counter[str](), Counter[str]()
+    energies: dict[str, Array] = defaultdict(lambda: np.zeros(68))
+    faces: dict[str, Points] = defaultdict(lambda: np.zeros((68, 2)))
+    parameters = {"dataset": dataset, "label": label, "suggest": accept_suggestions}
+    for batch in query_batches(project, _MOVEMENTS, parameters):
+        left_out.update(batch["reason"].drop_null().to_pylist())
+        usable = batch.filter(batch["reason"].is_null())
+        references.update(usable["reference"].to_pylist())
+        for shown, energy, face in _measured(usable, formula):
+            counts[shown] += 1
+            energies[shown] += energy
+            faces[shown] += face
+    if not counts:
+        raise NothingToMeasure(dataset, label, left_out)
+    expressions = {
+        shown: Expression(counts[shown], energies[shown] / counts[shown], faces[shown] / counts[shown])
+        for shown in in_label_order(counts)
+    }
+    return Energy(dataset, formula, expressions, references, left_out)
+
+
+def compare_energies(
+    project: Project, datasets: Sequence[str], formula: Formulas, label: str | None, accept_suggestions: bool
+) -> list[Energy]:
+    """Every dataset by every formula asked for."""
+    return [
+        measure_energy(project, dataset, one, label=label, accept_suggestions=accept_suggestions)
+        for one in formulas_for(formula)
+        for dataset in datasets
+    ]
+
+
+def formulas_for(choice: Formulas) -> list[Formula]:
+    return ["distance", "paper"] if choice == "both" else [choice]
+
+
+def expressions_in(project: Project, dataset: str) -> list[str]:
+    sql = """SELECT DISTINCT d.label FROM decisions d JOIN stored_clips USING (clip_id)
+             WHERE dataset = ? AND d.label != ?"""
+    return in_label_order(query(project, sql, [dataset, NEUTRAL])["label"].to_pylist())
+
+
+def clip_energy(project: Project, dataset: str, clip_id: str, formula: Formula = "distance") -> ClipEnergy:
+    """Every frame against the clip's decided neutral frame, or else its median shape."""
+    project.existing("dataset", dataset)
+    sql = "SELECT points FROM clips c LEFT JOIN tracks USING (clip_id) WHERE c.dataset = ? AND clip_id = ?"
+    stored = query(project, sql, [dataset, clip_id])["points"]
+    if len(stored) == 0:
+        raise CuratorError(f'{dataset} has no clip {clip_id!r}. List them with: curator sql "FROM clips"')
+    if not stored[0].is_valid:
+        raise CuratorError(f"{clip_id} is not tracked. Track it first: curator track {dataset}")
+    points = points_from_arrow(stored[0].values)
+    found = is_found(points)
+    if found.sum() < 2:
+        raise CuratorError(f"{clip_id} has fewer than two frames with a face. Choose a video or a sequence.")
+    decided = query_rows(project, "FROM decisions WHERE clip_id = ? ORDER BY peak_frame", [clip_id])
+    neutrals, peaks = (
+        [row[column] for row in decided if row[column] is not None]
+        for column in ("neutral_frame", "peak_frame")
+    )
+    neutral = next((frame for frame in neutrals if found[frame]), None)
+    rest = _resting_face(points if neutral is None else points[[neutral]])
+    frames = np.full((len(points), 68), np.nan)
+    frames[found] = energy_between(rest, points[found], formula)
+    return ClipEnergy(clip_id, formula, frames, neutral, peaks)
+
+
+def moving_clips(project: Project, dataset: str) -> list[str]:
+    """The first clips that `clip_energy` can show."""
+    sql = "SELECT clip_id FROM clips WHERE dataset = ? AND n_found > 1 ORDER BY excluded, clip_id LIMIT ?"
+    return query(project, sql, [dataset, CLIPS_OFFERED])["clip_id"].to_pylist()
+
+
+def energy_between(rest: Points, peak: Points, formula: Formula) -> Array:
+    """(..., 68) from points in pixels. Lengths are in eye distances, so that datasets compare."""
+    if formula == "distance":
+        return point_energy(aligned(peak) - aligned(rest), formula)
+    # The paper aligns nothing, so the head's motion counts.
+    per_pixel = np.linalg.norm(to_upright(rest)[..., 0, :2], axis=-1)
+    return point_energy((peak - rest) * per_pixel[..., None, None], formula)
+
+
+def _measured(rows: pa.RecordBatch, formula: Formula) -> Iterator[tuple[str, Array, Points]]:
+    if rows.num_rows:
+        peaks = points_from_arrow(rows["peak"])
+        rests = np.array([_resting_face(points_from_arrow(frames.values)) for frames in rows["rest"]])
+        energies = energy_between(rests, peaks, formula)
+        yield from zip(rows["label"].to_pylist(), energies, aligned(peaks), strict=True)
+
+
+def _resting_face(frames: Points) -> Points:
+    """The median shape of these frames, placed where the head is on average."""
+    frames = frames[is_found(frames)]
+    if len(frames) == 1:
+        return frames[0]
+    shape = np.median(aligned(frames), axis=0)
+    return transformed(shape, similarity(shape[RIGID], frames.mean(0)[RIGID]))
+
+
+def _reasons(left_out: Counter[str]) -> list[str]:
+    return [f"{count:,} left out because {reason}." for reason, count in left_out.most_common()]

@@ -1,0 +1,69 @@
+"""How much each of the 68 points moves, and which points to keep. After Jeong, Kim and Dong, 2020."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fer_models.landmarks import MIRRORED
+
+Array = NDArray[np.floating]
+Formula = Literal["distance", "paper"]
+Rule = Literal["energy", "top13"]
+
+MIDLINE = [point for point, mirror in enumerate(MIRRORED) if point == mirror]
+PAIRS = [(point, mirror) for point, mirror in enumerate(MIRRORED) if point < mirror]
+MIDLINE_KEPT, PAIRS_KEPT, PAPER_KEPT = 3, 10, 13
+
+
+def point_energy(movement: Array, formula: Formula) -> Array:
+    """(..., 68) from (..., 68, 2). The paper's product is zero for a move along either axis."""
+    across, down = movement[..., 0], movement[..., 1]
+    return np.abs(across * down) if formula == "paper" else np.hypot(across, down)
+
+
+def ranking(energy: Array) -> list[int]:
+    """Indices from the highest energy down. A tie goes to the lower index."""
+    return np.argsort(-energy, kind="stable").tolist()
+
+
+def symmetric_points(energy: Array) -> list[int]:
+    """The top midline points and the top mirror pairs: always 23."""
+    midline = [MIDLINE[place] for place in ranking(energy[MIDLINE])[:MIDLINE_KEPT]]
+    pairs = [PAIRS[place] for place in ranking(energy[PAIRS].sum(1))[:PAIRS_KEPT]]
+    return sorted(midline + [point for pair in pairs for point in pair])
+
+
+def top_13(energy: Array) -> list[int]:
+    return ranking(energy)[:PAPER_KEPT]
+
+
+def missing_mirrors(points: list[int]) -> list[int]:
+    return sorted({MIRRORED[point] for point in points} - set(points))
+
+
+def top_13_and_mirrors(energy: Array) -> list[int]:
+    """The paper's rule, which gives anything from 13 to 26 points."""
+    top = top_13(energy)
+    return sorted(top + missing_mirrors(top))
+
+
+RULES: dict[Rule, Callable[[Array], list[int]]] = {"energy": symmetric_points, "top13": top_13_and_mirrors}
+
+
+def training_energy(shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula) -> Array:
+    """(68,) from aligned shapes and their movements, both (samples, 68, 2). Every class counts the same.
+
+    A still has no movement, so it is given its class's: the class's mean shape less the mean of all classes.
+    """
+    is_still = np.isclose(movements, 0, atol=1e-5).all((1, 2))
+    if is_still.any():
+        means = _class_means(shapes[is_still], classes[is_still])
+        movements = movements.copy()
+        movements[is_still] = (means - means.mean(0))[np.unique_inverse(classes[is_still]).inverse_indices]
+    return _class_means(point_energy(movements, formula), classes).mean(0)
+
+
+def _class_means(values: Array, classes: NDArray[np.intp]) -> Array:
+    return np.array([values[classes == seen].mean(0) for seen in np.unique(classes)])
