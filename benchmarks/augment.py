@@ -14,12 +14,12 @@ from curator.faces.tracking import track_datasets
 from curator.project.folder import Project
 from tests.serving import Server
 
-CHANGES = 20
+CHANGES = 24
 LOOKING_MS = 300
 
 STOPWATCH = """() => {
     const pictures = () => [...document.querySelectorAll(".variants img")];
-    const showing = () => pictures().at(-2)?.src;
+    const showing = () => pictures().map((picture) => picture.src.length).join();
     let started = null, before = null;
     window.delays = [];
     for (const kind of ["keydown", "pointerdown"])
@@ -34,35 +34,37 @@ STOPWATCH = """() => {
 }"""
 
 
-def main(changes: int = CHANGES) -> None:
+def main() -> None:
     with scratch() as folder, chromium() as browser:
         project = Project(folder / "project")
-        write_mmi(folder / "mmi", people=2)
+        write_mmi(folder / "mmi", people=2, labels=["happiness"])
         index_dataset(project, folder / "mmi")
         track_datasets(project)
         with Server(project) as server:
             page = browser.new_page(viewport={"width": LAPTOP_SCREEN[0], "height": LAPTOP_SCREEN[1]})
-            page.goto(f"{server.link(page='augment')}&clip=mmi/S001-001")
+            page.goto(f"{server.link(page='augment')}&clip=mmi/S005-001")
             page.locator(".variants").wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
             page.evaluate(STOPWATCH)
 
-            show("Augment: rotation, 8 variants", spread(_slide(page, "Rotate", changes)))
+            show("Augment: rotation, 8 variants", spread(_slide(page, "Rotate", CHANGES, "ArrowRight")))
             degrading = [
-                ms for name in ("Occlusion", "Noise", "Blur") for ms in _slide(page, name, changes // 2)
+                ms
+                for name in ("Occlusion", "Noise", "Blur")
+                for ms in _slide(page, name, CHANGES // 3, "PageUp")
             ]
             show("Augment: occlusion, then with noise, then with blur", spread(degrading))
-            schemes = islice(cycle(["CCRAN 14×", "DJSTN 8×"]), changes)
+            schemes = islice(cycle(["CCRAN 14×", "DJSTN 8×"]), CHANGES)
             show("Augment: between 14 and 8 variants", spread([_scheme(page, name) for name in schemes]))
-            models = islice(cycle(["ccran", "jaffe-cnn", "linear", "djstn"]), changes)
+            models = islice(cycle(["ccran", "jaffe-cnn", "linear", "djstn"]), CHANGES)
             delays = [_clicked(page, page.get_by_role("radio", name=name)) for name in models]
-            show("Augment: another model, which decodes the video again", spread(delays))
+            show("Augment: another model", spread(delays))
 
 
-def _slide(page: Page, name: str, steps: int) -> list[float]:
+def _slide(page: Page, name: str, steps: int, key: str) -> list[float]:
     delays = []
     for _ in range(steps):
-        page.get_by_role("slider", name=name).press("ArrowRight")
+        page.get_by_role("slider", name=name).press(key)
         delays.append(_delay(page))
     return delays
 

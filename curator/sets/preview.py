@@ -10,7 +10,7 @@ import numpy as np
 from curator.faces.geometry import Points, is_found
 from curator.faces.tracks import points_from_arrow
 from curator.media.pictures import Picture
-from curator.project.clips import find_clip
+from curator.project.clips import footage_from_row
 from curator.project.database import query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
@@ -69,10 +69,9 @@ def clips_with_faces(project: Project, dataset: str, containing: str = "") -> li
 
 def preview_sample(project: Project, clip_id: str) -> Sample:
     """At the clip's first decided peak, else its surest suggestion, else its middle. It needs no label."""
-    clip = find_clip(project, clip_id)
-    sql = """SELECT * FROM (FROM tracks WHERE clip_id = $1)
-             LEFT JOIN (FROM episode_outcomes WHERE clip_id = $1) USING (clip_id)
-             ORDER BY peak_frame, episode_id LIMIT 1"""
+    sql = """SELECT t.*, o.* EXCLUDE (clip_id), c.kind, c.files, c.times, c.checksums
+             FROM tracks t JOIN stored_clips c USING (clip_id) LEFT JOIN episode_outcomes o USING (clip_id)
+             WHERE clip_id = ? ORDER BY peak_frame, episode_id LIMIT 1"""
     found = query(project, sql, [clip_id])
     if not found:
         raise CuratorError(f"{clip_id} is not tracked. Track its dataset first.")
@@ -94,7 +93,7 @@ def preview_sample(project: Project, clip_id: str) -> Sample:
         key_frames=KeyFrames(*map(frames.get, FRAME_COLUMNS)),
         points=points,
         view=View(row["rotation"], row["side"]),
-        footage=clip.footage,
+        footage=footage_from_row(row, project.dataset(row["dataset"]).root),
     )
     try:
         return peak_sample(episode, f"{clip_id}#1")

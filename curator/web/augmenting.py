@@ -53,7 +53,7 @@ def augmentation_controls() -> Augmentation:
 def variant_wall(previews: Sequence[PreviewedVariant]) -> None:
     """The pictures travel inside one element, so a change costs no further request."""
     figures = "".join(
-        f'<figure style="margin:0;max-width:100%"><figcaption style="font-size:0.85rem">{number} · '
+        f'<figure style="margin:0;max-width:100%"><figcaption style="font-size:0.85rem">{number}: '
         f'{_in_words(shown.variant)}</figcaption><div style="display:flex;gap:6px">'
         f"{_image(shown.frames, 'Frames with landmarks')}{_image(shown.received, 'What the model receives')}"
         "</div></figure>"
