@@ -1,42 +1,102 @@
-"""Commands that take a set out of the project."""
+"""Commands that take a set out of the project, and that bring a released one in."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from curator.cli.console import AsJson, print_json, project_of, say, showing_progress
+from curator.cli.console import AsJson, pairs, print_json, project_of, say, showing_progress
+from curator.project.errors import CuratorError
 
 commands = typer.Typer()
+
+SetName = Annotated[str, typer.Argument(metavar="SET")]
 
 
 @commands.command()
 def export(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="SET")],
-    out: Annotated[Path, typer.Argument(help="A new folder, or a .zip file.")],
-    format: str = "imagefolder",
-    split: Annotated[int, typer.Option(help="Which fold's training, validation and test parts.")] = 0,
+    name: SetName,
+    out: Annotated[Path, typer.Argument(help="A new folder, a .zip, or one .parquet or .npz file.")],
+    format: Annotated[
+        str | None,
+        typer.Option(help="imagefolder, parquet or npz.  [default: by OUT's name, else imagefolder]"),
+    ] = None,
+    split: Annotated[
+        str, typer.Option(metavar="K|all", help="One fold's parts, or every sample and variant once.")
+    ] = "0",
+    frames: Annotated[int, typer.Option(help="How many frames of each sample.")] = 1,
+    spacing: Annotated[
+        Literal["consecutive", "even"], typer.Option(help="At the peak, or evenly on the way to it.")
+    ] = "consecutive",
     crop: Literal["face", "whole"] = "face",
     size: Annotated[
         int | None, typer.Option(help="[default: 224 for faces, full size for whole frames]")
     ] = None,
+    grey: Annotated[bool, typer.Option("--grey", help="One channel in place of RGB.")] = False,
+    landmarks: Annotated[bool, typer.Option("--landmarks", help="Add each picture's 68 points.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write one split of a set as pictures."""
+    """Write a set's pictures, with a datasheet."""
     from curator.exchange.exporting import export_set
 
+    if split != "all" and not split.removeprefix("-").isdecimal():
+        raise CuratorError(f"--split takes a number from 0, or all, not {split!r}.")
     with showing_progress() as progress:
         done = export_set(
             project_of(context),
             name,
             out,
             format=format,
-            split=split,
+            split=None if split == "all" else int(split),
+            frames=frames,
+            spacing=spacing,
             crop=crop,
             size=size,
+            grey=grey,
+            landmarks=landmarks,
             progress=progress,
         )
-    say(f"Wrote {done.images:,} images of split {done.split} to {done.path}.")
+    which = "all splits" if done.split is None else f"split {done.split}"
+    say(f"Wrote {done.images:,} images of {which} to {done.path}.")
+    if as_json:
+        print_json(done)
+
+
+@commands.command()
+def release(
+    context: typer.Context,
+    name: SetName,
+    out: Annotated[Path, typer.Argument(help="A new folder, a .zip or a .json file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a set without its faces, for others to rebuild."""
+    from curator.exchange.releasing import release_set
+
+    done = release_set(project_of(context), name, out)
+    say(f"Wrote a release of {done.samples:,} samples to {done.path}. It holds no picture or landmark.")
+    if as_json:
+        print_json(done)
+
+
+@commands.command()
+def rebuild(
+    context: typer.Context,
+    release: Annotated[Path, typer.Argument(help="What `curator release` wrote.")],
+    root: Annotated[
+        list[str] | None, typer.Option(metavar="DATASET=PATH", help="Your copy. Repeat for each dataset.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a released set from your own copy of its datasets."""
+    from curator.exchange.rebuilding import rebuild_set
+
+    with showing_progress() as progress:
+        done = rebuild_set(project_of(context), release, pairs("--root", root), progress=progress)
+    say(f"Rebuilt the set {done.name}: {done.samples:,} samples, from {done.files:,} identical files.")
+    if done.other_landmarks:
+        say(
+            f"The landmarks of {done.other_landmarks:,} samples differ from the maker's. Their pictures do not."
+        )
     if as_json:
         print_json(done)

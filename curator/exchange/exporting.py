@@ -1,34 +1,64 @@
 """Writing a set's pictures out of the project."""
 
-import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from curator.exchange.imagefolder import ExportedImage, write_imagefolder
-from curator.media.pictures import encoded
+import numpy as np
+import pandas as pd
+
+from curator.exchange.datasheet import DATASHEET, datasheet, export_section
+from curator.exchange.destinations import folder_for, unused_place
+from curator.exchange.examples import Contents, Example, examples_of, refuse_odd_window, rows_of
+from curator.exchange.imagefolder import write_imagefolder
+from curator.exchange.npz import write_npz
+from curator.exchange.parquet import write_parquet_export
+from curator.exchange.provenance import provenance_of
+from curator.exchange.sheets import as_csv
+from curator.media.pictures import Picture, encoded
 from curator.project.errors import CuratorError
-from curator.project.executor import in_threads
 from curator.project.files import written_whole
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
-from curator.sets.rendering import render
 from curator.sets.samples import Sample
-from curator.sets.store import SampleSet, open_set
-from fer_models.inputs import Crop, Window
+from curator.sets.store import open_set
+from fer_models.inputs import Crop, Spacing, Window
 
-WRITERS = {"imagefolder": write_imagefolder}
 FACE_SIZE = 224
-SIZES = range(16, 2049)
+SPLITS_TABLE = "splits.csv"
+
+
+def _as_png(picture: Picture) -> bytes:
+    return encoded(picture, ".png")
+
+
+@dataclass(frozen=True)
+class Format:
+    noun: str
+    write: Callable[[Iterable[Example], Contents, Path], None]
+    suffix: str = ""
+    encode: Callable[[Picture], bytes] = _as_png
+    needs_one_size: bool = False
+
+
+WRITERS = {
+    "imagefolder": Format("image folder", write_imagefolder),
+    "parquet": Format("Parquet dataset", write_parquet_export, ".parquet"),
+    "npz": Format("NPZ dataset", write_npz, ".npz", np.ndarray.tobytes, needs_one_size=True),
+}
 
 
 @dataclass(frozen=True)
 class Exported:
     path: Path
+    format: str
+    samples: int
     images: int
-    split: int
+    split: int | None
+    datasheet: Path | None
+    """None inside an archive."""
 
 
 def export_set(
@@ -36,71 +66,80 @@ def export_set(
     name: str,
     out: Path | str,
     *,
-    format: str = "imagefolder",
-    split: int = 0,
+    format: str | None = None,
+    split: int | None = 0,
+    frames: int = 1,
+    spacing: Spacing = "consecutive",
     crop: Crop = "face",
     size: int | None = None,
+    grey: bool = False,
+    landmarks: bool = False,
     progress: Progress = silent,
 ) -> Exported:
-    """Writes one split's peak frames to a new folder, or to an archive if `out` ends in `.zip`."""
-    sample_set, out = open_set(project, name), Path(out).expanduser().resolve()
-    if format not in WRITERS:
-        raise CuratorError(f"There is no format called {format!r}. The formats are {', '.join(WRITERS)}.")
-    if split not in range(sample_set.summary.folds):
-        raise CuratorError(f"The set {name} has splits 0 to {sample_set.summary.folds - 1}, not {split}.")
-    if size is not None and size not in SIZES:
-        raise CuratorError(f"The size must be from {SIZES[0]} to {SIZES[-1]} pixels, not {size}.")
-    project.refuse_inside_raw_folder(out)
-    if out.exists() and (out.is_file() or any(out.iterdir())):
-        raise CuratorError(f"{out} exists, and is left as it is. Export to a new or empty folder.")
+    """Writes one split, or with `split=None` every distinct sample and variant and a table of the splits.
 
-    window = Window(size=size or (FACE_SIZE if crop == "face" else None), crop=crop, grey=False)
-    images = _images(sample_set, split, window, progress)
-    _write_whole(partial(WRITERS[format], images), out)
-    return Exported(out, int((sample_set.splits()["split"] == split).sum()), split)
+    `out` is a folder or a `.zip` with an entry for each part, or one `.parquet` or `.npz` file for all parts.
+    """
+    sample_set, out = open_set(project, name), unused_place(project, out)
+    format = _format(format, out)
+    writer = WRITERS[format]
+    size = FACE_SIZE if size is None and crop == "face" else size
+    window = Window(size=size, frames=frames, spacing=spacing, crop=crop, grey=grey)
+    refuse_odd_window(window)
+    rows, variants = rows_of(sample_set, split), sample_set.variants()
+    samples = {sample.sample_id: sample for sample in sample_set.samples()}
+    if writer.needs_one_size and window.size is None:
+        _refuse_mixed_sizes(samples.values(), writer)
 
+    section = export_section(writer.noun, rows, samples, split, window, landmarks)
+    texts = {DATASHEET: datasheet(sample_set, list(samples.values()), provenance_of(sample_set), section)}
+    if split is None:
+        texts[SPLITS_TABLE] = as_csv(sample_set.splits().drop(columns="set_name"))
+    written = count(1)
 
-def _images(sample_set: SampleSet, split: int, window: Window, progress: Progress) -> Iterator[ExportedImage]:
-    rows, variants = sample_set.splits().query("split == @split"), sample_set.variants()
-    uses: dict[str, list[tuple[str, int, int]]] = {}
-    repeats = rows.groupby(["sample_id", "variant"]).cumcount()
-    for sample_id, part, variant, repeat in zip(
-        rows["sample_id"], rows["part"], rows["variant"], repeats, strict=True
-    ):
-        uses.setdefault(sample_id, []).append((part, variant, repeat))
+    def examples(part: pd.DataFrame) -> Iterator[Example]:
+        for example in examples_of(part, samples, variants, window, writer.encode):
+            yield example
+            progress("Exporting", next(written), len(rows))
 
-    def images_of(sample: Sample) -> list[ExportedImage]:
-        numbers = sorted({variant for _, variant, _ in uses[sample.sample_id]})
-        faces = render(sample, [variants[sample.sample_id, number] for number in numbers], window)
-        pngs = {
-            number: encoded(frames[0], ".png") for number, frames in zip(numbers, faces.images, strict=True)
-        }
-        return [ExportedImage(part, sample, n, repeat, pngs[n]) for part, n, repeat in uses[sample.sample_id]]
+    def write(part: pd.DataFrame, path: Path) -> None:
+        writer.write(examples(part), Contents(len(part), sample_set.summary.labels, frames, landmarks), path)
 
-    done = 0
-    for images in in_threads(images_of, (s for s in sample_set.samples() if s.sample_id in uses)):
-        yield from images
-        done += len(images)
-        progress("Exporting", done, len(rows))
-
-
-def _write_whole(write: Callable[[Path], None], out: Path) -> None:
-    if out.is_dir():
-        # The folder itself must stay: it may be a mount, or where the user's shell stands.
-        with TemporaryDirectory(dir=out, prefix=".") as folder:
-            write(Path(folder))
-            for entry in list(Path(folder).iterdir()):
-                entry.rename(out / entry.name)
-    elif out.suffix.lower() == ".zip":
-        with written_whole(out) as archive, TemporaryDirectory(dir=out.parent, prefix=".") as folder:
-            write(Path(folder))
-            _zip(Path(folder), archive, out.stem)
+    sheet: Path | None
+    if writer.suffix and out.suffix.lower() == writer.suffix and not out.is_dir():
+        beside = {file: unused_place(project, f"{out}.{file}") for file in texts}
+        with ExitStack() as renames:
+            write(rows, renames.enter_context(written_whole(out)))
+            for file, text in texts.items():
+                renames.enter_context(written_whole(beside[file])).write_bytes(text.encode())
+        sheet = beside[DATASHEET]
     else:
-        with written_whole(out) as unfinished:
-            write(unfinished)
+        with folder_for(out) as folder:
+            for part, part_rows in rows.groupby("part"):
+                write(part_rows, folder / f"{part}{writer.suffix}")
+            for file, text in texts.items():
+                (folder / file).write_bytes(text.encode())
+        sheet = out / DATASHEET if out.is_dir() else None
+    return Exported(out, format, len(rows), len(rows) * frames, split, sheet)
 
 
-def _zip(folder: Path, archive_path: Path, top: str) -> None:
-    with zipfile.ZipFile(archive_path, "w") as archive:
-        for path in sorted(folder.rglob("*")):
-            archive.write(path, top / path.relative_to(folder))
+def _format(asked: str | None, out: Path) -> str:
+    by_name = next(
+        (name for name, writer in WRITERS.items() if writer.suffix == out.suffix.lower() != ""), None
+    )
+    if asked is not None and asked not in WRITERS:
+        raise CuratorError(f"There is no format called {asked!r}. The formats are {', '.join(WRITERS)}.")
+    if asked and by_name and asked != by_name:
+        raise CuratorError(
+            f"{out.name} is named as {by_name}, and the format is {asked}. Change one of them."
+        )
+    return asked or by_name or "imagefolder"
+
+
+def _refuse_mixed_sizes(samples: Iterable[Sample], writer: Format) -> None:
+    sizes = sorted({f"{sample.width}×{sample.height}" for sample in samples})
+    if len(sizes) > 1:
+        raise CuratorError(
+            f"The frames have several sizes, such as {sizes[0]} and {sizes[-1]}, and the {writer.noun} "
+            "holds one. Give a --size, or choose another format."
+        )

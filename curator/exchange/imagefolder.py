@@ -1,45 +1,38 @@
-"""One split of a set as `PART/LABEL/NAME.png`, with a `metadata.csv` in each part."""
+"""A part of a set as `LABEL/NAME.png`, with a `metadata.csv` that has a row a picture."""
 
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from curator.exchange.examples import Contents, Example
 from curator.exchange.sheets import as_csv
-from curator.sets.samples import Sample
 
 LONGEST_NAME = 60
+POINT_COLUMNS = [f"{axis}{point}" for point in range(68) for axis in "xy"]
 
 
-@dataclass(frozen=True)
-class ExportedImage:
-    part: str
-    sample: Sample
-    variant: int
-    repeat: int
-    """Balancing can use an original more than once."""
-    png: bytes
-
-
-def write_imagefolder(images: Iterable[ExportedImage], folder: Path) -> None:
-    rows = []
-    for image in images:
-        sample = image.sample
-        repeat = f"_{image.repeat}" if image.repeat else ""
-        name = f"{_file_name(sample.label)}/{_file_name(sample.sample_id)}_v{image.variant}{repeat}.png"
-        path = folder / image.part / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(image.png)
-        rows.append(
-            {"part": image.part, "file_name": name, "label": sample.label, "subject": sample.subject}
-            | {"clip_id": sample.clip_id, "frame": sample.peak_frame}
-            | {"sample_id": sample.sample_id, "variant": image.variant}
-        )
-    for part, table in pd.DataFrame(rows).sort_values("file_name").groupby("part"):
-        (folder / part / "metadata.csv").write_bytes(as_csv(table.drop(columns="part")).encode())
+def write_imagefolder(examples: Iterable[Example], contents: Contents, folder: Path) -> None:
+    rows, points = [], []
+    for example in examples:
+        sample = example.sample
+        repeat = f"_{example.repeat}" if example.repeat else ""
+        stem = f"{_file_name(sample.label)}/{_file_name(sample.sample_id)}_v{example.variant}{repeat}"
+        (folder / stem).parent.mkdir(parents=True, exist_ok=True)
+        for position, (frame, png) in enumerate(zip(example.frames, example.pictures, strict=True)):
+            name = f"{stem}_t{position:02}.png" if contents.frames > 1 else f"{stem}.png"
+            (folder / name).write_bytes(png)
+            place = {"frame": frame, "position": position, "repeat": example.repeat}
+            rows.append({"file_name": name, "label": sample.label, **example.ids(), **place})
+        if contents.landmarks:
+            points.append(example.points.reshape(-1, len(POINT_COLUMNS)))
+    table = pd.DataFrame(rows)
+    if contents.landmarks:
+        table = table.join(pd.DataFrame(np.concatenate(points).astype(float).round(3), columns=POINT_COLUMNS))
+    (folder / "metadata.csv").write_bytes(as_csv(table).encode())
 
 
 def _file_name(text: str) -> str:

@@ -3,6 +3,7 @@
 import shutil
 import uuid
 
+from curator.exchange.downloads import clear_downloads
 from curator.project.errors import CuratorError
 from curator.project.folder import Entry, Project
 from curator.runs.store import all_runs
@@ -30,3 +31,5 @@ def remove(project: Project, entry: Entry, name: str) -> None:
             shutil.rmtree(folder.rename(doomed))
         if entry == "dataset":
             project.set_dataset(name, None)
+        elif entry == "set":
+            clear_downloads(project)

@@ -79,7 +79,7 @@ def test_an_empty_folder_is_filled_in_place_and_a_full_one_is_left_alone(made, t
     for target in (out, out / "test/metadata.csv"):
         with pytest.raises(CuratorError, match="left as it is"):
             export_set(made.project, "s", target)
-    assert sorted(path.name for path in out.iterdir()) == ["test", "train", "val"]
+    assert sorted(path.name for path in out.iterdir()) == ["DATASHEET.md", "test", "train", "val"]
 
 
 def test_a_raw_folder_is_never_written(made, drawn):
@@ -89,14 +89,19 @@ def test_a_raw_folder_is_never_written(made, drawn):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"split": 4}, "splits 0 to 3"), ({"format": "tar"}, "imagefolder"), ({"size": 0}, "from 16")],
+    [
+        ({"split": 4}, "splits 0 to 3"),
+        ({"format": "tar"}, "imagefolder"),
+        ({"size": 0}, "from 16"),
+        ({"frames": 0}, "from 1 to 32"),
+    ],
 )
 def test_a_bad_option_is_refused(made, tmp_path, options, message):
     with pytest.raises(CuratorError, match=message):
         export_set(made.project, "s", tmp_path / "out", **options)
 
 
-@pytest.mark.parametrize("name", ["out", "out.zip", "."])
+@pytest.mark.parametrize("name", ["out", "out.zip", ".", "out.npz", "out.parquet"])
 def test_a_stopped_export_leaves_nothing(made, tmp_path, name):
     def stop(*_):
         raise KeyboardInterrupt
