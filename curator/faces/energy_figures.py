@@ -200,7 +200,7 @@ def _draw_chosen(axes: Axes, face: Points, by_colour: dict[str, list[int]]) -> N
         # The inner lips go first, so that they lie under the corners of the mouth.
         for point in sorted(points, reverse=True):
             x, y = face[point]
-            axes.text(x, y, f"{point:^2}", color="white", size=6, ha="center", va="center", bbox=disc)
+            axes.text(x, y, str(point), color="white", size=6, ha="center", va="center", bbox=disc)
 
 
 def _colour_bar(figure: Figure, colours: ScalarMappable, beside: list[Axes], formula: Formula) -> None:

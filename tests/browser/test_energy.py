@@ -1,0 +1,34 @@
+"""From the energy of a dataset to a figure, and to a model on the selected points."""
+
+from playwright.sync_api import expect
+
+from curator.sets.recipes import Recipe
+from curator.sets.store import create_set
+
+
+def test_energy_is_drawn_downloaded_and_handed_to_a_model(server, visit):
+    create_set(server.project, "stills", Recipe(datasets=["jaffe"], labels=["neutral", "happiness"]))
+    tab = visit(server.link(page="energy"))
+    page = tab.page
+    tab.sees("24 against the same person's neutral")
+    expect(page.get_by_role("img", name="jaffe-energy-faces")).not_to_have_js_property("naturalWidth", 0)
+    for file_format, start in (("PNG", b"\x89PNG"), ("SVG", b"<?xml")):
+        with page.expect_download() as download:
+            tab.button(file_format).click()
+        assert download.value.path().read_bytes().startswith(start)
+
+    page.get_by_role("tab", name="One clip").click()
+    tab.sees("needs a tracked video")
+    page.get_by_role("combobox", name="Dataset").click()
+    page.get_by_role("option", name="mmi").click()
+    tab.sees("energy mmi --clip mmi/")
+
+    page.get_by_text("Accept suggestions").click()
+    page.get_by_text("Paper's", exact=True).click()
+    page.get_by_role("tab", name="Ranking and selection").click()
+    tab.sees("--formula paper --figure selection --accept-suggestions")
+    page.get_by_role("link", name="Train a geometry model").click()
+    tab.sees("--option points=energy --option formula=paper")
+    tab.button("Start run").click()
+    tab.sees("linear on stills · points=energy · formula=paper · gradients=False")
+    tab.sees("See results")
