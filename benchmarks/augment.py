@@ -12,9 +12,11 @@ from curator.datasets.indexing import index_dataset
 from curator.demo.layouts import write_mmi
 from curator.faces.tracking import track_datasets
 from curator.project.folder import Project
+from curator.sets.preview import clips_with_faces
 from tests.serving import Server
 
 CHANGES = 24
+FIRST_CLIP = "mmi/S005-001"
 LOOKING_MS = 300
 
 STOPWATCH = """() => {
@@ -42,7 +44,7 @@ def main() -> None:
         track_datasets(project)
         with Server(project) as server:
             page = browser.new_page(viewport={"width": LAPTOP_SCREEN[0], "height": LAPTOP_SCREEN[1]})
-            page.goto(f"{server.link(page='augment')}&clip=mmi/S005-001")
+            page.goto(f"{server.link(page='augment')}&clip={FIRST_CLIP}")
             page.locator(".variants").wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
             page.evaluate(STOPWATCH)
@@ -55,10 +57,16 @@ def main() -> None:
             ]
             show("Augment: occlusion, then with noise, then with blur", spread(degrading))
             schemes = islice(cycle(["CCRAN 14×", "DJSTN 8×"]), CHANGES)
-            show("Augment: between 14 and 8 variants", spread([_scheme(page, name) for name in schemes]))
+            show(
+                "Augment: between 14 and 8 variants",
+                spread([_pick(page, "Scheme", name) for name in schemes]),
+            )
             models = islice(cycle(["ccran", "jaffe-cnn", "linear", "djstn"]), CHANGES)
             delays = [_clicked(page, page.get_by_role("radio", name=name)) for name in models]
             show("Augment: another model", spread(delays))
+            others = [clip for clip in clips_with_faces(project, "mmi") if clip != FIRST_CLIP]
+            delays = [_pick(page, "Clip", clip) for clip in islice(cycle(others), CHANGES)]
+            show("Augment: another clip, decoded anew", spread(delays))
 
 
 def _slide(page: Page, name: str, steps: int, key: str) -> list[float]:
@@ -69,9 +77,9 @@ def _slide(page: Page, name: str, steps: int, key: str) -> list[float]:
     return delays
 
 
-def _scheme(page: Page, name: str) -> float:
-    page.get_by_role("combobox", name="Scheme").click()
-    return _clicked(page, page.get_by_role("option", name=name))
+def _pick(page: Page, label: str, name: str) -> float:
+    page.get_by_role("combobox", name=label).click()
+    return _clicked(page, page.get_by_role("option", name=name, exact=True))
 
 
 def _clicked(page: Page, control: Locator) -> float:

@@ -10,6 +10,8 @@ import pytest
 from pydantic import ValidationError
 
 from curator.datasets.indexing import index_dataset
+from curator.marks.accounts import Account, Episode
+from curator.marks.saving import save_account
 from curator.project.errors import CuratorError
 from curator.sets.augmentation import Augmentation
 from curator.sets.preview import TILE, Preview, clips_with_faces, preview_sample
@@ -67,8 +69,7 @@ def test_draws_fill_their_limits_and_zero_turns_them_off(setting, drawn, least, 
 
 @pytest.mark.parametrize("augmentation", [EVERYTHING, NOTHING, Augmentation(scheme="ccran-14")])
 def test_an_augmentation_survives_its_recipe_file(augmentation):
-    table = tomllib.loads(augmentation.as_toml())
-    assert Recipe(datasets=["d"], **table).augmentation == augmentation
+    assert Augmentation(**tomllib.loads(augmentation.as_toml())["augmentation"]) == augmentation
 
 
 @pytest.mark.parametrize(
@@ -147,3 +148,11 @@ def test_only_tracked_clips_are_offered_and_others_say_what_to_do(tracked, proje
     assert clips_with_faces(project, "mmi") == []
     with pytest.raises(CuratorError, match="Track its dataset"):
         preview_sample(project, VIDEO)
+
+
+def test_a_decision_comes_before_the_suggestion(tracked, sample):
+    assert sample.frames_source == "suggestion"
+    episode = Episode(episode_id="1", label="fear", neutral_frame=0, peak_frame=sample.peak_frame + 2)
+    save_account(tracked, VIDEO, "ann", Account(episodes=[episode]))
+    decided = preview_sample(tracked, VIDEO)
+    assert (decided.label, decided.peak_frame) == ("fear", episode.peak_frame)
