@@ -19,7 +19,7 @@ def main() -> None:
 
 def _london(project: Project, export: Path) -> None:
     london = Path(os.environ["CURATOR_TEST_DATA"]) / "london"
-    steps = {
+    steps: dict[str, list[object]] = {
         "index": ["index", london, "--pattern", "{label}/{subject}_*.jpg"],
         "track": ["track"],
         "set": ["set", "create", "london", "--dataset", "london"],

@@ -26,7 +26,7 @@ TELLING_CHANGE = 0.06
 MOST_UNUSUAL = 4
 """In squared spreads. Some faces are far from the mean at rest, and that says nothing of their frames."""
 
-_DIRECTIONS = np.array([way / np.linalg.norm(way) for way in WAYS_FROM_REST.values()])
+_DIRECTIONS = np.array([np.array(way) / np.linalg.norm(way) for way in WAYS_FROM_REST.values()])
 
 
 def expressiveness(upright: Points, steady: Shapes) -> Series:

@@ -3,22 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fer_models.landmarks import MIRRORED as MIRRORED
+
 Points = NDArray[np.floating]
 """(..., 68, 2): x and y. NaN where there is no face."""
 
 Affine = NDArray[np.float64]
 """(..., 2, 3)"""
-
-MIRRORED = [
-    *range(16, -1, -1),
-    *range(26, 16, -1),
-    *range(27, 31),
-    *range(35, 30, -1),
-    *(45, 44, 43, 42, 47, 46, 39, 38, 37, 36, 41, 40),
-    *(54, 53, 52, 51, 50, 49, 48, 59, 58, 57, 56, 55),
-    *(64, 63, 62, 61, 60, 67, 66, 65),
-]
-"""The point that each point becomes in a mirror."""
 
 # Points that expressions do not move, and where they lie on an upright face whose eyes are 1 apart.
 _RIGID_PLACES = {

@@ -102,7 +102,7 @@ def test_a_stopped_run_resumes_without_repeating_a_fold(made):
     ("choices", "message"),
     [
         ({"model": "vit"}, "The models are linear"),
-        ({"options": {"epochs": "3"}}, "Its options: none"),
+        ({"options": {"epochs": "3"}}, "Its options: points, formula, gradients"),
         ({"model": "jaffe-cnn", "options": {"epochs": "0"}}, "Its options: epochs, crop"),
         ({"name": "../r"}, "cannot name a run"),
     ],
