@@ -69,7 +69,7 @@ def test_draws_fill_their_limits_and_zero_turns_them_off(setting, drawn, least, 
 
 @pytest.mark.parametrize("augmentation", [EVERYTHING, NOTHING, Augmentation(scheme="ccran-14")])
 def test_an_augmentation_survives_its_recipe_file(augmentation):
-    assert Augmentation(**tomllib.loads(augmentation.as_toml())["augmentation"]) == augmentation
+    assert Recipe(datasets=["d"], **tomllib.loads(augmentation.as_toml())).augmentation == augmentation
 
 
 @pytest.mark.parametrize(
@@ -150,9 +150,10 @@ def test_only_tracked_clips_are_offered_and_others_say_what_to_do(tracked, proje
         preview_sample(project, VIDEO)
 
 
-def test_a_decision_comes_before_the_suggestion(tracked, sample):
-    assert sample.frames_source == "suggestion"
+def test_a_decision_comes_before_the_suggestion(tracked):
+    samples = (preview_sample(tracked, clip) for clip in clips_with_faces(tracked, "mmi"))
+    sample = next(sample for sample in samples if sample.frames_source == "suggestion")
     episode = Episode(episode_id="1", label="fear", neutral_frame=0, peak_frame=sample.peak_frame + 2)
-    save_account(tracked, VIDEO, "ann", Account(episodes=[episode]))
-    decided = preview_sample(tracked, VIDEO)
+    save_account(tracked, sample.clip_id, "ann", Account(episodes=[episode]))
+    decided = preview_sample(tracked, sample.clip_id)
     assert (decided.label, decided.peak_frame) == ("fear", episode.peak_frame)
