@@ -1,10 +1,13 @@
 """The small network of Girdhar et al., CEUR-WS 2786."""
 
+from dataclasses import replace
+
 import torch
 from torch import nn
 
 from fer_models.fitting import NetworkClassifier
-from fer_models.inputs import Crop, Window
+from fer_models.inputs import Crop
+from fer_models.preprocessing import MODEL_INPUTS
 
 FLAT_FEATURES = 14_400
 
@@ -36,7 +39,7 @@ class JaffeCNN(nn.Module):
 def jaffe_cnn(n_classes: int, seed: int, *, epochs: int, crop: Crop) -> NetworkClassifier:
     return NetworkClassifier(
         lambda: JaffeCNN(n_classes),
-        Window(size=128, crop=crop),
+        replace(MODEL_INPUTS["jaffe-cnn"].window, crop=crop),
         lambda faces: {"images": faces.images},
         epochs=epochs,
         learning_rate=1e-3,

@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from fer_models.classifier import Epoch, Weights, loss_and_accuracy, validation_scores
 from fer_models.energy import RULES, Formula, Rule, training_energy
-from fer_models.inputs import Examples, Faces, Features, Floats, Window
+from fer_models.inputs import Examples, Faces, Features, Floats
+from fer_models.preprocessing import MODEL_INPUTS
 
 LOOSENESS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 """The inverse penalties tried, in this order. Each is one step of the curves."""
@@ -19,7 +20,7 @@ LEAST_SPREAD = 1e-3
 
 
 class Linear:
-    window = Window(size=96)
+    window = MODEL_INPUTS["linear"].window
 
     def __init__(
         self,

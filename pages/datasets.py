@@ -92,7 +92,7 @@ def show_dataset(dataset: Overview) -> None:
     if dataset.published:
         st.caption(plain(dataset.published))
     if dataset.findings:
-        with st.expander(counted(dataset.findings, "problem") + " with its files"):
+        with st.expander(counted(dataset.findings, "finding")):
             st.dataframe(dataset_findings(project, name), hide_index=True)
 
 

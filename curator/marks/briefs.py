@@ -16,6 +16,8 @@ from curator.media.pictures import UnreadableMedia
 from curator.project.folder import Project
 from curator.project.records import Clip, Coding, View
 
+SURE_ENOUGH = 0.3
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -76,7 +78,16 @@ def _proposals(clip: Clip, track: Track | None) -> tuple[str, list[dict[str, flo
         return "", []
     if clip.key_frames.peak_frame is not None:
         return "dataset", [vars(clip.key_frames)]
-    return "landmarks", track.suggestions if track else []
+    if not track or not track.suggestions:
+        return "", []
+    # Enter accepts every proposal, so doubtful extras are not made. Without a neutral, the extras are speech.
+    surest = max(track.suggestions, key=_confidence)
+    sure = [each for each in track.suggestions if clip.has_neutral and _confidence(each) >= SURE_ENOUGH]
+    return "landmarks", sure or [surest]
+
+
+def _confidence(suggestion: dict[str, float | None]) -> float:
+    return suggestion["confidence"] or 0
 
 
 def _coding(clip: Clip, named: bool, timed: bool) -> Coding:

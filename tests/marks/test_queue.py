@@ -1,3 +1,7 @@
+from curator.datasets.indexing import index_dataset
+from curator.demo.layouts import write_fera
+from curator.faces.tracking import track_datasets
+from curator.marks.briefs import briefs_for
 from curator.marks.handles import clips_with_handles
 from curator.marks.history import clip_history
 from curator.marks.protocol import change_protocol, offered_labels
@@ -63,3 +67,17 @@ def test_a_history_keeps_what_was_replaced(tracked, videos, mark):
     mark(videos[0], "rater1", status="unusable", note="blurred")
     history = [(entry.what, entry.standing) for entry in clip_history(tracked, videos[0])]
     assert history == [("done: fear, peak 3", "replaced"), ("unusable: blurred", "current")]
+
+
+def test_a_speaking_clip_is_proposed_one_episode_only(project, tmp_path):
+    write_fera(tmp_path / "fera", people=1)
+    index_dataset(project, tmp_path / "fera")
+    track_datasets(project, workers=1)
+    handles = queue_for(project, invite(project, "rater1"), QueueQuery()).handles
+    briefs = briefs_for(project, "rater1", "mark", handles)
+    surest = query_rows(
+        project, "SELECT clip_id, arg_max(peak_frame, confidence) AS peak FROM suggestions GROUP BY 1"
+    )
+    assert {brief.name: [each["peak_frame"] for each in brief.proposals] for brief in briefs} == {
+        row["clip_id"]: [row["peak"]] for row in surest
+    }
