@@ -43,9 +43,8 @@ with table:
     )
 
 widgets.show_curves(results.run)
-st.caption(
-    plain(
-        f"{results.model} on {results.set_name}. Each sample is tested once, in the fold that holds its person out."
-    )
-)
+tested = "Each sample is tested once, in the fold that holds its person out."
+if len(results.folds) == 1:
+    tested = "Only the test part's people are scored, and the model saw none of them."
+st.caption(plain(f"{results.model} on {results.set_name}. {tested}"))
 widgets.show_command("results", results.run)

@@ -25,12 +25,13 @@ class FoldScore:
 
 @dataclass(frozen=True)
 class Results:
-    """Every sample is tested once, and the scores are over all of them together."""
+    """The scores are over all test parts together. No sample is in two, and a single split tests only some."""
 
     run: str
     set_name: str
     model: str
     samples: int
+    """Those that were tested."""
     accuracy: float
     macro_f1: float
     majority_baseline: float
@@ -75,13 +76,21 @@ def run_results(project: Project, name: str) -> Results:
         macro_f1=macro_f1(confusion),
         majority_baseline=float(confusion.sum(1).max() / confusion.sum()),
         accuracy_without_neutral=accuracy(emotions)
-        if (tested["label_source"] == "neutral-cut").any()
+        if (tested["label_source"] == "neutral-cut").any() and emotions.any()
         else None,
         labels=summary.labels,
         confusion=confusion.tolist(),
         folds=folds,
-        notes=summary.notes,
+        notes=summary.notes + _untested(len(tested), sum(summary.samples.values())),
     )
+
+
+def _untested(tested: int, samples: int) -> list[str]:
+    if tested == samples:
+        return []
+    return [
+        f"A single split tests {tested:,} of the set's {samples:,} samples, so the scores depend on who they are."
+    ]
 
 
 def confusion_matrix(tested: pd.DataFrame, labels: list[str]) -> NDArray[np.int_]:

@@ -63,6 +63,7 @@ def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
     shapes = aligned(episode.points)
     distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
     at_rest = np.flatnonzero(distance <= STILL_NEUTRAL * distance[peak])
+    at_rest = at_rest[at_rest != peak]  # A face that does not move is at rest there too.
     span = [frame for frame in range(neutral - NEUTRAL_SPAN + 1, neutral + NEUTRAL_SPAN) if frame in at_rest]
     farthest = int(at_rest[np.abs(at_rest - neutral).argmax()])
     if farthest == neutral:

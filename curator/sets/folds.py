@@ -9,8 +9,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
-VALIDATION_SHARE = 0.2
+HELD_OUT_SHARE = 0.2
 
 
 def inseparable_groups(
@@ -30,15 +31,30 @@ def inseparable_groups(
 
 
 def deal_splits(
-    groups: Indices, classes: Indices, n_folds: int, rng: np.random.Generator
+    groups: Indices, classes: Indices, folds: int | Indices, rng: np.random.Generator
 ) -> Iterator[dict[str, Indices]]:
-    """For each fold, the samples of its `train`, `val` and `test` parts."""
+    """For each fold, the samples of its `train`, `val` and `test` parts.
+
+    `folds` is their number, where 1 is a single split that tests a fifth of the groups, or each group's fold.
+    """
     counts = np.zeros((groups.max() + 1, classes.max() + 1), int)
     np.add.at(counts, (groups, classes), 1)
-    fold_of = _stratified_folds(counts, n_folds, rng)
-    for fold in range(n_folds):
-        tested = fold_of == fold
-        validating = _validation_groups(counts > 0, np.flatnonzero(~tested), rng)
+    has_class = counts > 0
+    if not isinstance(folds, int):
+        tests = [folds == fold for fold in np.unique(folds)]
+    elif folds == 1:
+        everyone = rng.permutation(len(counts))
+        tests = [_a_fifth(has_class, everyone, everyone)]
+    else:
+        fold_of = _stratified_folds(counts, folds, rng)
+        tests = [fold_of == fold for fold in range(folds)]
+
+    # The splits in which each group could still be trained on, for those that have not been yet.
+    chances = len(tests) - np.sum(tests, axis=0)
+    for tested in tests:
+        training = rng.permutation(np.flatnonzero(~tested))
+        validating = _validation_groups(has_class, training, chances == 1)
+        chances = np.where(tested | validating, chances - validating, 0)
         yield {
             "train": np.flatnonzero(~(tested | validating)[groups]),
             "val": np.flatnonzero(validating[groups]),
@@ -58,15 +74,24 @@ def _stratified_folds(counts: NDArray[np.int_], n_folds: int, rng: np.random.Gen
     return fold_of
 
 
-def _validation_groups(
-    has_class: NDArray[np.bool_], training: Indices, rng: np.random.Generator
-) -> NDArray[np.bool_]:
-    """A fifth of the training groups, with every class if possible, and never a class's last group."""
+def _validation_groups(has_class: Mask, training: Indices, last_chance: Mask) -> Mask:
+    """Spares those who would otherwise never be trained on, if others can stand in for them."""
+    chosen = _a_fifth(has_class, training, training)
+    others = training[~last_chance[training]]
+    if not (chosen & last_chance).any() or not len(others):
+        return chosen
+    instead = _a_fifth(has_class, training, others)
+    as_many_classes = has_class[instead].any(0).sum() == has_class[chosen].any(0).sum()
+    return instead if as_many_classes and instead.sum() >= chosen.sum() else chosen
+
+
+def _a_fifth(has_class: Mask, among: Indices, candidates: Indices) -> Mask:
+    """A fifth of the groups, from the first candidates, with every class if possible and never a class's last."""
     chosen = np.zeros(len(has_class), bool)
-    wanted = max(1, round(VALIDATION_SHARE * len(training)))
-    candidates = rng.permutation(training)
-    chosen[candidates[_covering(has_class[candidates], wanted)]] = True
-    groups_left = has_class[training].sum(0) - has_class[chosen].sum(0)
+    wanted = max(1, round(HELD_OUT_SHARE * len(among)))
+    spare = np.maximum(has_class[among].sum(0) - 1, 0)
+    chosen[candidates[_covering(has_class[candidates], wanted, spare)]] = True
+    groups_left = has_class[among].sum(0) - has_class[chosen].sum(0)
     wanted -= int(chosen.sum())
     for group in candidates:
         if wanted and not chosen[group] and (groups_left[has_class[group]] > 1).all():
@@ -75,8 +100,8 @@ def _validation_groups(
     return chosen
 
 
-def _covering(has_class: NDArray[np.bool_], at_most: int) -> Indices:
-    """The fewest groups that show the most classes, leaving a group of each class to train on.
+def _covering(has_class: Mask, at_most: int, spare: Indices) -> Indices:
+    """The fewest groups that show the most classes, taking no more of a class than it can spare.
 
     Solved exactly, since taking the richest group first can miss a class that another choice has.
     """
@@ -84,7 +109,6 @@ def _covering(has_class: NDArray[np.bool_], at_most: int) -> Indices:
     n_kinds, n_classes = kinds.shape
     # The unknowns are a 0 or 1 for taking each kind of group, then for showing each class.
     taken = np.r_[np.ones(n_kinds), np.zeros(n_classes)]
-    spare = np.maximum(has_class.sum(0) - 1, 0)
     solution = milp(
         taken - (at_most + 1) * (1 - taken),
         integrality=1,

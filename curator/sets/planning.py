@@ -12,11 +12,14 @@ from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
 from curator.sets.balancing import balanced_rows
+from curator.sets.counts import count_rows, fold_table
 from curator.sets.folds import Indices, deal_splits, inseparable_groups
+from curator.sets.notes import set_notes
 from curator.sets.people import one_person, people_of, refuse_one_subject, refuse_without_subjects
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe
 from curator.sets.samples import Sample
 from curator.sets.selection import CONFLICTING, Selection, select_samples
+from curator.sets.standard_folds import standard_folds
 
 WAYS_OUT = {
     CONFLICTING: "`curator check` lists them; exclude or relabel the wrong ones",
@@ -45,6 +48,8 @@ class Plan:
     splits: pd.DataFrame
     """split, part, sample_id, variant"""
     summary: Summary
+    counts: pd.DataFrame
+    """split, part, label, originals, variants"""
 
 
 def plan_set(project: Project, recipe: Recipe) -> Plan:
@@ -60,37 +65,42 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     if not recipe.no_subjects:
         refuse_without_subjects(project, samples)
     groups = _with_copies_joined(project, samples, people_of(project, samples))
-    n_folds = _fold_count(recipe, int(groups.max()) + 1, selection)
+    folds: int | Indices = _fold_count(recipe, int(groups.max()) + 1, selection)
     if absent := [label for label in recipe.labels if label not in labels]:
         raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
     if len(labels) < 2:
         raise CuratorError(f"Every sample is {labels[0]}, and a set needs two labels.{_why(selection)}")
 
+    fold_notes: list[str] = []
+    if recipe.folds == "standard":
+        folds, fold_notes = standard_folds(project, samples, groups)
+
     classes = np.array([labels.index(sample.label) for sample in samples])
     sample_ids = np.array([sample.sample_id for sample in samples], object)
+    unaugmented = [number for number, label in enumerate(labels) if label in recipe.unaugmented]
     rng = np.random.default_rng(recipe.seed)
-    tables, notes = [], _dataset_notes(samples, labels)
-    for split, parts in enumerate(deal_splits(groups, classes, n_folds, rng)):
-        if unseen := [labels[label] for label in sorted(set(classes) - set(classes[parts["train"]]))]:
-            notes.append(
-                f"Fold {split} has no {' or '.join(unseen)} to train on: only its test people show it."
+    tables = []
+    for split, parts in enumerate(deal_splits(groups, classes, folds, rng)):
+        if not len(parts["test"]):
+            raise CuratorError(
+                "Each person is the only one to show some class, so nobody can be spared for a test part. "
+                "Add people, or merge or drop the rare labels."
             )
         for part, rows in parts.items():
-            rows, variants = (
-                balanced_rows(rows, classes, recipe.balance, rng) if part == "train" else (rows, 0 * rows)
-            )
-            tables.append(
-                pd.DataFrame(
-                    {"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}
-                )
-            )
-    if any(sample.subject is None for sample in samples):
-        notes.append("Some clips name no subject, so the folds may share people and overstate accuracy.")
+            variants = 0 * rows
+            if part == "train":
+                n_variants = recipe.augmentation.n_variants
+                rows, variants = balanced_rows(rows, classes, recipe.balance, rng, n_variants, unaugmented)
+            columns = {"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}
+            tables.append(pd.DataFrame(columns))
+    splits = pd.concat([table for table in tables if len(table)], ignore_index=True)
 
-    counts = dict(zip(labels, np.bincount(classes).tolist(), strict=True))
+    sizes = dict(zip(labels, np.bincount(classes).tolist(), strict=True))
+    counts = count_rows(splits, {sample.sample_id: sample.label for sample in samples})
+    notes = [*selection.notes, *fold_notes, *set_notes(recipe, samples, fold_table(counts, sizes))]
     people = len({group for group, sample in zip(groups, samples, strict=True) if sample.subject})
-    summary = Summary(labels, counts, people, n_folds, dict(selection.left_out), notes)
-    return Plan(recipe, samples, pd.concat(tables, ignore_index=True), summary)
+    summary = Summary(labels, sizes, people, splits["split"].nunique(), dict(selection.left_out), notes)
+    return Plan(recipe, samples, splits, summary, counts)
 
 
 def _with_copies_joined(project: Project, samples: list[Sample], groups: Indices) -> Indices:
@@ -110,24 +120,17 @@ def _refuse_untracked(project: Project, datasets: list[str]) -> None:
         raise CuratorError(f"The dataset {row['dataset']} is not tracked. Run `curator track` first.")
 
 
-def _dataset_notes(samples: list[Sample], labels: list[str]) -> list[str]:
-    """Datasets differ in camera and light, so a label that one of them lacks is partly told by those."""
-    present = {(sample.dataset, sample.label) for sample in samples}
-    gaps = [
-        f"{dataset} has no {' or '.join(lacking)}"
-        for dataset in sorted({dataset for dataset, _ in present})
-        if (lacking := [label for label in labels if (dataset, label) not in present])
-    ]
-    advice = (
-        "so a picture's dataset hints at its label. Choose labels that all the datasets have to avoid that."
-    )
-    return [f"The dataset {' and '.join(gaps)}, {advice}"] if gaps else []
-
-
 def _fold_count(recipe: Recipe, people: int, selection: Selection) -> int:
     if people < 2:
         raise CuratorError(one_person(selection.samples[0].subject or "one clip") + _why(selection))
-    if recipe.folds is None:
+    if recipe.folds == "single":
+        if people < 3:
+            raise CuratorError(
+                "A single split needs three people, to train, validate and test on, and there are 2. "
+                "Ask for 2 folds, or add people."
+            )
+        return 1
+    if recipe.folds is None or recipe.folds == "standard":
         return min(DEFAULT_FOLDS, people)
     if recipe.folds == "loso":
         return people

@@ -11,11 +11,13 @@ from curator.checks.copies import conflicts_in, copy_groups
 from curator.faces.tracks import points_from_arrow
 from curator.project.clips import footage_from_row
 from curator.project.database import query_batches
+from curator.project.errors import CuratorError
 from curator.project.folder import Project
-from curator.project.labels import NEUTRAL
+from curator.project.labels import NEUTRAL, in_label_order
 from curator.project.records import KeyFrames, View
 from curator.project.schemas import FRAME_COLUMNS
 from curator.sets.cutting import LeftOut, TrackedEpisode, neutral_sample, peak_sample
+from curator.sets.filters import apply_filters
 from curator.sets.recipes import Recipe
 from curator.sets.samples import Sample
 
@@ -38,10 +40,13 @@ class Selection:
     samples: list[Sample] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many episodes gave no sample, by reason."""
+    notes: list[str] = field(default_factory=list)
 
 
 def select_samples(project: Project, recipe: Recipe) -> Selection:
-    selection = Selection()
+    filtered = apply_filters(project, recipe)
+    selection = Selection(notes=filtered.notes)
+    labels: set[str] = set()
     roots = {name: project.dataset(name).root for name in recipe.datasets}
     episodes_of: Counter[str] = Counter()
     gave_neutral: set[str] = set()
@@ -49,13 +54,17 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
     for row, points in _episode_rows(project, recipe):
         episodes_of[row["clip_id"]] += 1
         number = episodes_of[row["clip_id"]]
+        labels.add(row["label"])
         try:
+            if reason := filtered.reasons.get(row["clip_id"]):
+                raise LeftOut(reason)
             _refuse_unsettled(row)
             if row["clip_id"] in conflicting:
                 raise LeftOut(CONFLICTING)
             frames_source, key_frames = _frames(row, recipe)
             episode = TrackedEpisode(
-                **{name: row[name] for name in ("dataset", "clip_id", "subject", "label", "label_source")},
+                **{name: row[name] for name in ("dataset", "clip_id", "subject", "label_source")},
+                label=recipe.merged(row["label"]),
                 width=row["width"],
                 height=row["height"],
                 frames_source=frames_source,
@@ -64,22 +73,31 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
                 view=View(row["rotation"], row["side"]),
                 footage=footage_from_row(row, roots[row["dataset"]]),
             )
-            wants_neutral = NEUTRAL in recipe.labels and episode.label != NEUTRAL
+            wants_neutral = recipe.cuts_neutral and NEUTRAL not in (row["label"], episode.label)
             if (
                 wants_neutral
                 and episode.clip_id not in gave_neutral
                 and (cut := neutral_sample(episode, f"{episode.clip_id}#neutral"))
             ):
-                selection.samples.append(cut)
+                selection.samples.append(replace(cut, label=recipe.merged(NEUTRAL)))
                 gave_neutral.add(episode.clip_id)
             if recipe.labels and episode.label not in recipe.labels:
                 raise LeftOut("the label was not asked for")
             if key_frames.peak_frame is None and row["has_draft"]:
                 raise LeftOut("the marks were not confirmed with Enter")
             selection.samples.append(peak_sample(episode, f"{episode.clip_id}#{number}"))
-        except LeftOut as reason:
-            selection.left_out[str(reason)] += 1
+        except LeftOut as left_out:
+            selection.left_out[str(left_out)] += 1
+    _refuse_idle_merges(recipe, set(filter(None, labels)))
     return selection
+
+
+def _refuse_idle_merges(recipe: Recipe, labels: set[str]) -> None:
+    if unknown := sorted(set(recipe.merge) - labels - {NEUTRAL}):
+        known = ", ".join(in_label_order(labels)) or "none"
+        raise CuratorError(
+            f"No clip has the label {unknown[0]}, so it cannot be merged. The labels are: {known}."
+        )
 
 
 def _conflicting_clips(project: Project, recipe: Recipe) -> set[str]:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import tomli_w
 
-from curator.project.database import query, query_rows
+from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_parquet, write_text, written_whole
 from curator.project.folder import Project
 from curator.project.schemas import SPLITS
+from curator.sets.counts import count_rows
 from curator.sets.planning import Summary, plan_set
 from curator.sets.recipes import Recipe
 from curator.sets.samples import Sample, samples_from_arrow, samples_to_arrow
@@ -58,12 +58,12 @@ class SampleSet:
     def splits(self) -> pd.DataFrame:
         return read_parquet(self.folder / "splits.parquet").to_pandas()
 
-    def rows_by_part(self, split: int) -> pd.DataFrame:
-        """For each part and label of one split: how many originals, and how many variants."""
-        sql = """SELECT part, label, count(*) FILTER (variant = 0) AS originals,
-                        count(*) FILTER (variant > 0) AS variants
-                 FROM splits JOIN samples USING (set_name, sample_id) WHERE set_name = ? AND split = ? GROUP BY ALL"""
-        return query(self.project, sql, [self.name, split]).to_pandas()
+    def counts(self) -> pd.DataFrame:
+        """For each split, part and label: how many originals, and how many variants."""
+        rows = query_rows(
+            self.project, "SELECT sample_id, label FROM samples WHERE set_name = ?", [self.name]
+        )
+        return count_rows(self.splits(), {row["sample_id"]: row["label"] for row in rows})
 
     def variants(self) -> dict[Use, Variant]:
         rows = read_parquet(self.folder / "variants.parquet").to_pylist()
@@ -78,10 +78,13 @@ def create_set(project: Project, name: str, recipe: Recipe) -> SampleSet:
             raise CuratorError(f"The set {name} exists, and a set never changes. Choose another name.")
         plan = plan_set(project, recipe)
         uses = plan.splits[["sample_id", "variant"]].drop_duplicates().to_dict("records")
-        variants = [use | vars(draw_variant(recipe.seed, use["sample_id"], use["variant"])) for use in uses]
+        variants = [
+            use | vars(draw_variant(recipe.seed, use["sample_id"], use["variant"], recipe.augmentation))
+            for use in uses
+        ]
         splits = pa.Table.from_pandas(plan.splits.assign(set_name=name), SPLITS, preserve_index=False)
         with written_whole(folder) as partial:
-            write_text(partial / "recipe.toml", tomli_w.dumps(recipe.model_dump(exclude_none=True)))
+            write_text(partial / "recipe.toml", recipe.as_toml())
             write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
             write_parquet(partial / "samples.parquet", samples_to_arrow(name, plan.samples))
             write_parquet(partial / "splits.parquet", splits)

@@ -8,7 +8,7 @@ import pandas as pd
 from curator.runs.results import Results
 from curator.web.theme import ACCENT, label_colour
 
-PARTS = {"train": "Training", "val": "Validation", "test": "Test"}
+PARTS = {"before": "Before balancing", "train": "Training", "val": "Validation", "test": "Test"}
 
 
 def label_colours(labels: Sequence[str]) -> alt.Color:

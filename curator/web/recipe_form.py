@@ -1,0 +1,121 @@
+"""The controls that make a recipe."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
+
+import streamlit as st
+
+from curator.datasets.overview import decided_labels
+from curator.project.labels import NEUTRAL, in_label_order
+from curator.sets.augmentation import Augmentation
+from curator.sets.filters import filter_choices
+from curator.sets.options import as_pairs, filter_from
+from curator.sets.recipe_files import BUILT_IN, load_recipe
+from curator.sets.recipes import DEFAULT_FOLDS, Recipe, make_recipe
+from curator.web.augmenting import SCHEME_NAMES, chosen_augmentation
+from curator.web.session import current_project
+
+BALANCES = {"augment": "Augment", "undersample": "Undersample", "weights": "Class weights", "none": "None"}
+FOLDS = {
+    "k": "By person, stratified",
+    "loso": "Leave one person out",
+    "standard": "Standard CK+ or Oulu-CASIA",
+    "single": "A single train/val/test split",
+}
+NEUTRALS = {None: "If neutral is chosen", True: "Cut from each sequence", False: "Only clips labelled so"}
+MOST_LABELS_PAIRED = 20
+
+
+def recipe_form() -> tuple[str, Recipe]:
+    """The set's name and its recipe. Every control is drawn before a choice can be refused."""
+    names = current_project().names("dataset")
+    first, second, third = st.columns([1, 2, 1])
+    name = first.text_input("Name", placeholder="my-set").strip()
+    datasets = second.multiselect("Datasets", names, names[:1])
+    paper = third.selectbox("Start from a recipe", BUILT_IN, None, placeholder="The defaults")
+    start = load_recipe(paper, datasets=names, augmentation=None if paper else chosen_augmentation())
+
+    # The keys hold the recipe's name, so that choosing another puts its settings in the controls.
+    labels = in_label_order([NEUTRAL, *decided_labels(current_project(), datasets)])
+    choices = _label_controls(start, labels, f"{paper}") | _split_controls(start, f"{paper}")
+    with st.expander("Filters and more", expanded=bool(start.min_frames > 1 or start.without)):
+        choices |= _further_controls(start, datasets, labels, f"{paper}")
+    return name, make_recipe(datasets=datasets, **choices)
+
+
+def _label_controls(start: Recipe, labels: list[str], key: str) -> dict[str, Any]:
+    first, second, third = st.columns([2, 1, 1])
+    pairs = [f"{old}={new}" for old, new in permutations(labels[:MOST_LABELS_PAIRED], 2)]
+    with second:
+        merges = _texts("Merges", pairs, as_pairs(start.merge), key, "OLD=NEW")
+    merge = {old: new for old, _, new in (text.partition("=") for text in merges)}
+    with first:
+        offered = [label for label in [*labels, *merge.values()] if label not in merge]
+        chosen = _texts("Labels", offered, start.labels, key, "All that occur")
+    neutral = third.selectbox(
+        "Neutral samples",
+        NEUTRALS.values(),
+        list(NEUTRALS).index(start.cut_neutral),
+        key=f"neutral-{key}",
+        help="A sequence can give a neutral sample as well as its emotion.",
+    )
+    cut = next(setting for setting, words in NEUTRALS.items() if words == neutral)
+    return {"labels": chosen, "merge": merge, "cut_neutral": cut}
+
+
+def _split_controls(start: Recipe, key: str) -> dict[str, Any]:
+    first, second, third, fourth = st.columns([3, 2, 5, 2])
+    usual = list(FOLDS).index(start.folds if isinstance(start.folds, str) else "k")
+    kind = first.selectbox("Folds", FOLDS, usual, FOLDS.__getitem__, key=f"folds-{key}")
+    k = second.number_input(
+        "How many", 2, value=None, placeholder=f"Up to {DEFAULT_FOLDS}", disabled=kind != "k"
+    )
+    balance = third.segmented_control(
+        "Balance training parts",
+        BALANCES,
+        default=start.balance,
+        required=True,
+        format_func=BALANCES.__getitem__,
+        key=f"balance-{key}",
+    )
+    scheme = fourth.selectbox(
+        "Variants",
+        SCHEME_NAMES,
+        list(SCHEME_NAMES).index(start.augmentation.scheme),
+        SCHEME_NAMES.__getitem__,
+        key=f"variants-{key}-{start.augmentation.scheme}",
+        help="Custom is as set on the Augment page, and is used when balancing by augmenting. "
+        "A paper's scheme gives every training sample all of its variants.",
+    )
+    chosen = chosen_augmentation()
+    augmentation = chosen if chosen.scheme == scheme else Augmentation(scheme=scheme)
+    return {"folds": k if kind == "k" else kind, "balance": balance, "augmentation": augmentation}
+
+
+def _further_controls(start: Recipe, datasets: list[str], labels: list[str], key: str) -> dict[str, Any]:
+    facts = filter_choices(current_project(), datasets)
+    first, second, third = st.columns([2, 2, 1])
+    with first:
+        only = _texts("Keep only", facts, as_pairs(start.only), key, "COLUMN=VALUE, or age=18..30")
+        unaugmented = _texts("Labels without variants", labels, start.unaugmented, key, "None")
+    with second:
+        without = _texts("Leave out", facts, as_pairs(start.without), key, "COLUMN=VALUE")
+        accept = st.checkbox("Use suggested frames where nobody marked any")
+        no_subjects = st.checkbox("Allow clips that name no subject", help="The folds may then share people.")
+    return {
+        "min_frames": third.number_input("Fewest frames", 1, value=start.min_frames, key=f"frames-{key}"),
+        "seed": third.number_input("Seed", 0, value=start.seed),
+        "only": filter_from(only),
+        "without": filter_from(without),
+        "unaugmented": unaugmented,
+        "accept_suggestions": accept,
+        "no_subjects": no_subjects,
+    }
+
+
+def _texts(label: str, offered: Sequence[str], start: list[str], key: str, placeholder: str) -> list[str]:
+    options = list(dict.fromkeys([*offered, *start]))
+    return st.multiselect(
+        label, options, start, key=f"{label}-{key}", placeholder=placeholder, accept_new_options=True
+    )
