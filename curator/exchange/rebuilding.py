@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import tomli_w
 from pydantic_core import to_json
 
 from curator.datasets.indexing import raw_folder
@@ -187,7 +186,7 @@ def _write_set(
         "reference_points": [reference.astype(np.float32).ravel() for reference in references],
     }
     with written_whole(project.path("set", release.name)) as folder:
-        write_text(folder / "recipe.toml", tomli_w.dumps(release.recipe.model_dump(exclude_none=True)))
+        write_text(folder / "recipe.toml", release.recipe.as_toml())
         write_bytes(folder / "summary.json", to_json(release.summary, indent=2))
         write_text(folder / RELEASED_FILE, release.provenance.model_dump_json())
         write_parquet(folder / "samples.parquet", pa.table(columns, schema=SAMPLES))

@@ -25,7 +25,7 @@ def offer_export(name: str, split: int) -> None:
             options = _options(split)
             words = _words(options)
             widgets.show_command("export", name, f"{name}-export", *words)
-        archive = download_path(sample_set, "-".join(word.removeprefix("--") for word in words))
+        archive = download_path(sample_set, "-".join(words).replace("--", "").removeprefix("format-"))
         job, noun = widgets.latest_job("export", out=str(archive)), WRITERS[options["format"]].noun
         with action:
             if archive.exists():

@@ -98,7 +98,7 @@ def test_numpy_loads_npz_without_pickles(made, tmp_path, window):
 
 
 @pytest.mark.parametrize("window", WINDOWS[:2])
-def test_a_torch_dataset_serves_workers_the_same_pictures(made, window):
+def test_a_pickled_torch_dataset_serves_the_same_pictures(made, window):
     from torch.utils.data import DataLoader
 
     from curator.exchange.torch_dataset import SetDataset

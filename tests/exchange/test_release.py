@@ -98,6 +98,14 @@ def test_a_project_that_has_the_dataset_keeps_it_and_passes_the_marks_on(stills,
         rebuild_set(tracked, release, {})
 
 
+def test_indexing_after_a_rebuild_adds_the_other_clips(stills, project, drawn):
+    made, release = stills
+    rebuild_set(project, release, {"jaffe": drawn / "jaffe"})
+    indexed = index_dataset(project, drawn / "jaffe", "jaffe")
+    assert indexed.files_read == indexed.clips - len(made.samples()) > 0
+    assert [tracked.clips for tracked in track_datasets(project, workers=1)] == [indexed.files_read]
+
+
 def test_every_file_that_differs_or_is_missing_is_named(stills, project, drawn, tmp_path):
     made, release = stills
     mine = shutil.copytree(drawn / "jaffe", tmp_path / "mine")
