@@ -14,6 +14,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from curator.exchange.downloads import downloads_folder
 from curator.exchange.marks import export_marks
 from curator.faces.thumbnails import thumbnail
 from curator.faces.tracking import track_one
@@ -154,10 +155,6 @@ ROUTES: list[tuple[str, str, Role, Callable[[Call], object]]] = [
     ("GET", "/api/thumbnail", "owner", get_thumbnail),
     ("GET", "/api/downloads/{name}", "owner", get_download),
 ]
-
-
-def downloads_folder(project: Project) -> Path:
-    return project.cache / "downloads"
 
 
 def app_routes(project: Project) -> list[BaseRoute]:

@@ -19,13 +19,13 @@ def test_a_pattern_is_previewed_as_typed_and_the_gallery_leads_to_the_player(ser
     tab.fill("Table, if you have one", str(tmp_path / "t.csv"))
     tab.sees("Subjects with no row in t.csv")
     tab.button("Add dataset").click()
-    tab.sees("2 problems with its files")
+    tab.sees("2 findings")
 
     write_tree(tmp_path, others={"all.csv": "id,age\nann,30\nbob,40\n"})
     page.locator(".st-key-add-table-own button").first.click()
     page.locator(".st-key-table-own input").fill(str(tmp_path / "all.csv"))
     tab.button("Use this table").click()
-    tab.sees("1 problem with its files")
+    tab.sees("1 finding")
     tab.press("Escape")
 
     page.get_by_role("link", name="Browse").first.click()

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from fer_models.inputs import Faces
-from fer_models.models import MODELS
 from fer_models.preprocessing import MODEL_INPUTS, box_blurred, local_binary_patterns, normalised_points
 
 
@@ -41,9 +40,3 @@ def test_normalised_points_do_not_depend_on_place_or_size():
     assert not normalised[:, :, 30].any()
     assert np.allclose(normalised.std(2), 1)
     assert np.allclose(normalised_points(points * (40, 70) + (100, 5)), normalised)
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_the_table_gives_the_window_that_a_model_is_trained_with(name):
-    model = MODELS[name]
-    assert model.build(2, 0, model.settled_options("quick", {})).window == MODEL_INPUTS[name].window

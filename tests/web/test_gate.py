@@ -10,6 +10,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from curator.exchange.downloads import downloads_folder
 from curator.marks.accounts import Account, Episode
 from curator.marks.handles import handle_of_clip
 from curator.marks.protocol import change_protocol
@@ -19,7 +20,7 @@ from curator.project.clips import find_clip
 from curator.project.database import query_rows
 from curator.project.folder import Project
 from curator.web.navigation import PAGES
-from curator.web.routes import ROUTES, downloads_folder
+from curator.web.routes import ROUTES
 from tests.serving import Server
 
 
@@ -100,7 +101,7 @@ def test_nothing_is_served_without_a_working_link(server, everything, link):
     if link == "revoked":
         revoke(server.project, "leaver")
     else:
-        client.cookies = {name: "0" * 40 for name in client.cookies} if link == "made up" else {}
+        client.cookies = dict.fromkeys(client.cookies, "0" * 40) if link == "made up" else {}
         client.headers["x-curator-token"] = invite(server.project, "owner").token
     for method, address, body, _ in [*everything, ("GET", "/media/any.png", None, None)]:
         assert client.request(method, address, json=body).status_code == 401, address
