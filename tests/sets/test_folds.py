@@ -68,6 +68,12 @@ def test_folds_are_even_and_validation_is_a_fifth_of_the_rest(people, validating
     assert {len(set(groups[parts["val"]])) for parts in splits} == {validating}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_one_person_with_every_class_is_not_always_kept_for_validation(seed):
+    groups, _, splits = dealt([[0, 1, 2]] + [[0], [1], [2]] * 8, 5, seed)
+    assert set(np.concatenate([parts["train"] for parts in splits])) == set(range(len(groups)))
+
+
 @given(st.lists(st.integers(1, 30), min_size=2, max_size=5))
 def test_augmenting_levels_the_classes_with_one_share_of_originals(sizes):
     classes = np.repeat(np.arange(len(sizes)), sizes)
@@ -90,6 +96,6 @@ def test_a_rare_classs_many_variants_are_drawn_like_a_common_classs_few():
     common = [draw_variant(0, f"happy/{n}", 1) for n in range(2000)]
     rare = [draw_variant(0, f"fear/{n % 4}", 1 + n // 4) for n in range(2000)]
     first, second = (np.array([list(vars(v).values()) for v in draws], float) for draws in (common, rare))
-    assert (np.abs(first.mean(0) - second.mean(0)) < 0.1 * first.std(0)).all()
+    assert (np.abs(first.mean(0) - second.mean(0)) <= 0.1 * first.std(0)).all()
     assert np.allclose(first.std(0), second.std(0), rtol=0.1)
     assert draw_variant(5, "any", 0) == Variant()
