@@ -16,6 +16,7 @@ def small_demo(monkeypatch):
         "ck": (partial(write_ckplus, labels=labels[:1]), 1),
         "jaffe": (partial(write_jaffe, labels=labels, takes=1), 5),
     }
+    monkeypatch.setattr(build, "SET_LABELS", [])
     monkeypatch.setattr(build, "DATASETS", writers)
 
 
