@@ -2,7 +2,7 @@
 
 /** @import {Account, Brief, Episode, Field} from "./types.js" */
 import { get } from "./api.js";
-import { MARKERS, contradiction, filled, overlap } from "./episodes.js";
+import { MARKERS, contradiction, filled, overlap, span } from "./episodes.js";
 import { Frames } from "./frames.js";
 
 /** @type {Account} */
@@ -15,12 +15,17 @@ export class Clip {
   landmarks = null;
   /** @type {Promise<unknown> | null} */
   #loadingLandmarks = null;
+  /** @type {Episode[]} */
+  #blanks;
+  /** @type {WeakMap<Account, Episode[]>} Every view asks, and a long video has hundreds of episodes. */
+  #shown = new WeakMap();
 
   /** @param {Brief} brief @param {boolean} isUnderReview */
   constructor(brief, isUnderReview) {
     this.isUnderReview = isUnderReview;
     this.brief = brief;
     this.handle = brief.handle;
+    this.#blanks = Array.from({ length: Math.max(1, brief.proposals.length) }, (_, place) => ({ episode_id: `e${place + 1}` }));
     this.length = brief.times.length;
     this.isStill = this.length === 1;
     this.frames = new Frames(brief.handle, brief.view.rotation, this.length);
@@ -43,22 +48,26 @@ export class Clip {
 
   /** The rater's own episodes. Before their first mark, an empty one stands for each proposal. */
   get episodes() {
-    if (this.account.episodes.length) return this.account.episodes;
-    const count = Math.max(1, this.brief.proposals.length);
-    return Array.from({ length: count }, (_, place) => /** @type {Episode} */ ({ episode_id: `e${place + 1}` }));
+    return this.account.episodes.length ? this.account.episodes : this.#blanks;
   }
 
   /** The episodes as Enter would confirm them: the rater's own marks, and proposals in the gaps. */
   get shown() {
     if (this.account.status === "done") return this.episodes;
-    const shown = [...this.episodes];
-    shown.forEach((episode, place) => {
+    if (!this.#shown.has(this.account)) this.#shown.set(this.account, this.#withProposals());
+    return /** @type {Episode[]} */ (this.#shown.get(this.account));
+  }
+
+  #withProposals() {
+    const spans = this.episodes.map(span);
+    return this.episodes.map((episode, place) => {
       // A reviewer is offered what the raters agree on, which the dataset's label must not displace.
       const offered = Object.entries({ label: this.isUnderReview ? null : this.brief.label, ...this.proposalFor(episode) });
       const kept = offered.filter(([field]) => !episode.cleared?.includes(field));
-      shown[place] = filled(episode, Object.fromEntries(kept), shown.toSpliced(place, 1));
+      const shown = filled(episode, Object.fromEntries(kept), spans.with(place, null));
+      spans[place] = span(shown);
+      return shown;
     });
-    return shown;
   }
 
   /** @param {Episode} episode */

@@ -50,15 +50,17 @@ export function span(episode) {
 
 /**
  * The episode with its gaps filled from a proposal, as far as that contradicts nothing the rater marked.
- * @param {Episode} episode @param {Partial<Episode>} proposal @param {Episode[]} neighbours
+ * @param {Episode} episode @param {Partial<Episode>} proposal @param {([number, number] | null)[]} taken The spans of the other episodes.
  * @returns {Episode} Its `taken` names what was filled.
  */
-export function filled(episode, proposal, neighbours) {
+export function filled(episode, proposal, taken) {
   let result = { ...episode, taken: [...(episode.taken ?? [])] };
   for (const field of ["label", "peak_frame", "neutral_frame", "onset_frame", "offset_frame", "peak_end_frame"]) {
     if (result[field] != null || proposal[field] == null) continue;
     const tried = { ...result, [field]: proposal[field], taken: [...result.taken, field] };
-    if (!contradiction(tried) && !overlap([tried, ...neighbours])) result = tried;
+    const ends = span(tried);
+    const clashes = ends && taken.some((other) => other && ends[0] < other[1] && other[0] < ends[1]);
+    if (!contradiction(tried) && !clashes) result = tried;
   }
   return result;
 }

@@ -50,7 +50,10 @@ export class Frames {
   /** @param {number} frame */
   async #decode(frame) {
     try {
-      const bitmap = await createImageBitmap(/** @type {Blob} */ ((await this.#pack(frame)).get(frame)));
+      // After a jump, one picture comes sooner than its whole pack.
+      const isJump = frame >= PACK && !this.#packs.has(frame - (frame % PACK)) && this.count > PACKS_KEPT * PACK;
+      const blobs = await (isJump ? Promise.race([this.#fetch(frame, 1, 1), this.#pack(frame)]) : this.#pack(frame));
+      const bitmap = await createImageBitmap(/** @type {Blob} */ (blobs.get(frame)));
       if (this.#decoding.has(frame)) this.#bitmaps.set(frame, bitmap);
       return bitmap;
     } catch (error) {
