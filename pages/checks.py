@@ -2,14 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from curator.checks.checking import unchecked
-from curator.checks.split_audit import Audit, audit_split
 from curator.checks.standing import (
     OpenFinding,
     Tally,
@@ -23,12 +19,12 @@ from curator.checks.table import Check, check_named
 from curator.jobs import cancel_job, start_job
 from curator.marks.corrections import exclude_clips, merge_subjects, merged_subjects
 from curator.web import widgets
+from curator.web.auditing import offer_audit
 from curator.web.session import current_project, current_rater
 from curator.web.text import counted, plain
 from curator.web.thumbnails import Tile, thumbnail_wall
 
 PER_PAGE = 10
-PAIRS_SHOWN = 12
 
 project, author = current_project(), current_rater().name
 
@@ -161,63 +157,6 @@ def show_fixed() -> None:
             st.write(plain(text))
 
 
-def audit_of(train: UploadedFile, test: UploadedFile, name: str) -> Audit:
-    with TemporaryDirectory() as folder:
-        paths = [Path(folder, "the training list"), Path(folder, "the test list")]
-        for path, upload in zip(paths, (train, test), strict=True):
-            path.write_bytes(upload.getvalue())
-        return audit_split(project, paths[0], paths[1], name)
-
-
-def show_audit(audit: Audit) -> None:
-    widgets.figures(
-        Training_clips=f"{audit.train_clips:,}",
-        Test_clips=f"{audit.test_clips:,}",
-        People_on_both_sides=f"{len(audit.shared_subjects):,}",
-        Test_clips_trained_on=f"{len(audit.shared_content):,}",
-    )
-    if audit.shared_subjects:
-        count = counted(audit.test_clips_of_shared_subjects, "test clip")
-        st.error(
-            plain(f"People who are trained on are in {count}: {', '.join(audit.shared_subjects[:200])}.")
-        )
-    if not audit.leaks:
-        st.success("The clips that were matched share no people and no pictures.")
-    for note in audit.notes:
-        st.warning(plain(note))
-    if audit.shared_content:
-        shown = audit.shared_content[:PAIRS_SHOWN]
-        thumbnail_wall(
-            [
-                Tile(clip, f"{part}: {clip}")
-                for one in shown
-                for part, clip in (("Train", one.train), ("Test", one.test))
-            ]
-        )
-        widgets.table(audit.shared_content, test="Test clip", likeness="Is", train="Training clip")
-    if audit.unmatched:
-        widgets.table(audit.unmatched, file="In", text="Unmatched line", reason="Why")
-    if audit.headings:
-        st.caption(plain(f"Taken for headings: {'; '.join(audit.headings[:10])}"))
-
-
-def offer_audit() -> None:
-    st.caption("Two lists of paths or clip ids, as text, CSV or XLSX. Headers and label columns are fine.")
-    first, second, third = st.columns([2, 2, 1], vertical_alignment="bottom")
-    train, test = first.file_uploader("Training list"), second.file_uploader("Test list")
-    name = third.selectbox("They list clips of", datasets)
-    # Kept, because the page is drawn again when a job ends.
-    kept = f"audit-{name}-{train and train.file_id}-{test and test.file_id}"
-    if st.button("Audit", type="primary", disabled=not (train and test)) and train and test:
-        with widgets.showing_errors(), st.spinner("Comparing the lists…"):
-            st.session_state[kept] = audit_of(train, test, name)
-    if kept in st.session_state:
-        show_audit(st.session_state[kept])
-    widgets.show_command(
-        "audit-split", train.name if train else "TRAIN", test.name if test else "TEST", "--dataset", name
-    )
-
-
 st.title("Checks")
 if not project.names("dataset"):
     widgets.nothing_yet("Checks look at datasets, and there is none yet.", "datasets")
@@ -257,4 +196,4 @@ with found:
 with fixed:
     show_fixed()
 with audited:
-    offer_audit()
+    offer_audit(datasets)
