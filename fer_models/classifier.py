@@ -14,7 +14,7 @@ Weights = dict[str, NDArray[np.generic]]
 
 @dataclass(frozen=True)
 class Epoch:
-    """One step of fitting. The validation figures are None where nobody could be spared to validate."""
+    """One step of fitting. The validation figures are None where nobody validates."""
 
     epoch: int
     epochs: int
@@ -24,14 +24,28 @@ class Epoch:
     val_accuracy: float | None
 
 
+@dataclass(frozen=True)
+class Fitting:
+    """All that a model may learn from. No test row is in it."""
+
+    train: Examples
+    val: Examples
+    """Other people, by whom to choose when to stop. It may be empty."""
+    on_epoch: Callable[[Epoch], None] = lambda epoch: None
+    stop_at: int | None = None
+    """The epoch to end with, if that was chosen elsewhere."""
+
+
 class Classifier(Protocol):
     window: Window
+    device: str
+    """`auto`, or a name that torch knows."""
 
     def features(self, faces: Faces) -> Features:
         """Depends on no other sample, so it is computed once for all folds."""
 
-    def fit(self, train: Examples, val: Examples, on_epoch: Callable[[Epoch], None]) -> None:
-        """Learns from `train`, and chooses when to stop from `val`."""
+    def fit(self, fitting: Fitting) -> int:
+        """Returns the epoch whose weights it kept."""
 
     def probabilities(self, features: Features) -> Floats:
         """(samples, classes)"""
@@ -46,5 +60,10 @@ def loss_and_accuracy(probabilities: Floats, classes: NDArray[np.intp]) -> tuple
     return float(-np.log(right.clip(1e-7)).mean()), float((probabilities.argmax(1) == classes).mean())
 
 
+def probabilities_of(model: Classifier, examples: Examples) -> Floats:
+    """A part at a time, since the rows of a large set do not fit in memory."""
+    return np.concatenate([model.probabilities(features) for features in examples.in_parts()])
+
+
 def validation_scores(model: Classifier, val: Examples) -> tuple[float | None, float | None]:
-    return loss_and_accuracy(model.probabilities(val.gathered()), val.classes) if len(val) else (None, None)
+    return loss_and_accuracy(probabilities_of(model, val), val.classes) if len(val) else (None, None)

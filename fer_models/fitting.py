@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from fer_models.classifier import Epoch, Weights, validation_scores
+from fer_models.classifier import Epoch, Fitting, Weights, validation_scores
 from fer_models.inputs import Examples, Faces, Features, Floats, Window
 
 BATCH = 32
@@ -33,9 +33,10 @@ class NetworkClassifier:
     def features(self, faces: Faces) -> Features:
         return self._features(faces)
 
-    def fit(self, train: Examples, val: Examples, on_epoch: Callable[[Epoch], None]) -> None:
+    def fit(self, fitting: Fitting) -> int:
         """Ends with the weights of the epoch that did best on the validation people."""
         torch.manual_seed(self._seed)
+        train, val, on_epoch = fitting.train, fitting.val, fitting.on_epoch
         rng = np.random.default_rng(self._seed)
         optimiser = torch.optim.Adam(self.network.parameters(), self._learning_rate)
         best_score, best = (-1.0, 0.0), self.weights()
@@ -47,6 +48,7 @@ class NetworkClassifier:
             if score >= best_score:
                 best_score, best = score, self.weights()
         self.load(best)
+        return 0
 
     @torch.inference_mode()
     def probabilities(self, features: Features) -> Floats:

@@ -1,5 +1,6 @@
 """What a model asks for, and what it is given."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 Crop = Literal["face", "whole"]
 Spacing = Literal["consecutive", "even"]
 Floats = NDArray[np.float32]
+
+PART = 256
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,6 @@ class Examples:
 
     def gathered(self, which: slice | NDArray[np.intp] = slice(None)) -> Features:
         return {name: values[self.rows[which]] for name, values in self.features.items()}
+
+    def in_parts(self) -> Iterator[Features]:
+        return (self.gathered(slice(start, start + PART)) for start in range(0, len(self), PART))

@@ -1,6 +1,5 @@
 """Logistic regression on landmarks, their movement and gradient histograms. It trains in seconds."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -9,7 +8,7 @@ from skimage.feature import hog
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from fer_models.classifier import Epoch, Weights, loss_and_accuracy, validation_scores
+from fer_models.classifier import Epoch, Fitting, Weights, loss_and_accuracy, validation_scores
 from fer_models.energy import RULES, Formula, Rule, training_energy
 from fer_models.inputs import Examples, Faces, Features, Floats
 from fer_models.preprocessing import MODEL_INPUTS
@@ -21,6 +20,7 @@ LEAST_SPREAD = 1e-3
 
 class Linear:
     window = MODEL_INPUTS["linear"].window
+    device = "cpu"
 
     def __init__(
         self,
@@ -44,7 +44,8 @@ class Linear:
             features["gradients"] = np.array(gradients, np.float32)
         return features
 
-    def fit(self, train: Examples, val: Examples, on_epoch: Callable[[Epoch], None]) -> None:
+    def fit(self, fitting: Fitting) -> int:
+        train, val = fitting.train, fitting.val
         features = train.gathered()
         if self._rule != "all":
             shapes, movements = (np.asarray(features[name], np.float32) for name in ("shape", "movement"))
@@ -56,18 +57,19 @@ class Linear:
         inputs = (inputs - mean) / scale
 
         regression = LogisticRegression(max_iter=1000, warm_start=True)
-        best_loss, best = np.inf, self._weights
-        for step, looseness in enumerate(LOOSENESS, 1):
+        best_loss, best, kept = np.inf, self._weights, 0
+        for step, looseness in enumerate(LOOSENESS[: fitting.stop_at], 1):
             # These matrices are too small for threads to repay their cost.
             with threadpool_limits(1):
                 slopes, offsets = self._fitted(regression.set_params(C=looseness), inputs, train)
             self._weights = {"slopes": slopes / scale, "offsets": offsets - slopes @ (mean / scale)}
             val_loss, val_accuracy = validation_scores(self, val)
             scores = loss_and_accuracy(self.probabilities(features), train.classes)
-            on_epoch(Epoch(step, len(LOOSENESS), *scores, val_loss, val_accuracy))
+            fitting.on_epoch(Epoch(step, len(LOOSENESS), *scores, val_loss, val_accuracy))
             if val_loss is None or val_loss < best_loss:
-                best_loss, best = np.inf if val_loss is None else val_loss, self._weights
+                best_loss, best, kept = np.inf if val_loss is None else val_loss, self._weights, step
         self._weights = best
+        return kept
 
     def probabilities(self, features: Features) -> Floats:
         inputs = np.hstack(self._blocks(features), dtype=np.float32)

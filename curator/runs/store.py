@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
@@ -16,7 +16,7 @@ from curator.project.files import write_text, written_whole
 from curator.project.folder import MAX_NAME_LENGTH, Project
 from curator.project.status import Status, new_status, read_status, write_status
 from fer_models.classifier import Epoch
-from fer_models.models import MODELS, Size
+from fer_models.models import MODELS, Model, Size
 
 
 class RunConfig(BaseModel, frozen=True):
@@ -40,6 +40,9 @@ class Run:
         """Written last, so a fold that has one is finished."""
         return self.folder / "predictions" / f"{split}.parquet"
 
+    def weights_file(self, split: int | Literal["final"]) -> Path:
+        return self.folder / "weights" / f"{split}.safetensors"
+
     def save_history(self, split: int, epochs: list[Epoch]) -> None:
         rows = [{"split": split, **vars(epoch)} for epoch in epochs]
         write_text(self.folder / "history" / f"{split}.json", json.dumps(rows))
@@ -51,9 +54,14 @@ class Run:
         return pd.DataFrame(rows, columns=["split", *Epoch.__annotations__])
 
 
+def model_of(name: str) -> Model:
+    if name not in MODELS:
+        raise CuratorError(f"There is no model called {name!r}. The models are {', '.join(MODELS)}.")
+    return MODELS[name]
+
+
 def make_config(set_name: str, model: str, size: Size, options: Mapping[str, Any], seed: int) -> RunConfig:
-    if model not in MODELS:
-        raise CuratorError(f"There is no model called {model!r}. The models are {', '.join(MODELS)}.")
+    model_of(model)
     try:
         settled = MODELS[model].settled_options(size, dict(options))
         return RunConfig(set_name=set_name, model=model, size=size, options=settled, seed=seed)

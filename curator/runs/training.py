@@ -17,7 +17,7 @@ from curator.project.status import reporting_to
 from curator.runs.inputs import Inputs, prepare_inputs
 from curator.runs.store import Run, begin_run, make_config, unused_run_name
 from curator.sets.store import open_set
-from fer_models.classifier import Classifier, Epoch
+from fer_models.classifier import Classifier, Epoch, Fitting
 from fer_models.models import MODELS, Size
 
 
@@ -73,7 +73,7 @@ def _train_fold(
         report(split, epoch)
 
     train, val, test = (rows[rows["part"] == part] for part in ("train", "val", "test"))
-    model.fit(inputs.examples(train), inputs.examples(val), on_epoch)
+    model.fit(Fitting(inputs.examples(train), inputs.examples(val), on_epoch))
     about = {"labels": inputs.labels, "window": vars(model.window), "config": run.config.model_dump()}
     weights = safetensors.numpy.save(
         model.weights(), {key: json.dumps(value) for key, value in about.items()}

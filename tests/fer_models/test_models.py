@@ -5,6 +5,7 @@ import pytest
 import safetensors.numpy
 import torch
 
+from fer_models.classifier import Fitting
 from fer_models.inputs import Examples, Faces
 from fer_models.jaffe_cnn import JaffeCNN
 from fer_models.models import MODELS
@@ -38,7 +39,7 @@ def examples(name, rows):
 
 def fit(name, train=TRAIN, val=VAL):
     model, epochs = build(name), []
-    model.fit(examples(name, train), examples(name, val), epochs.append)
+    model.fit(Fitting(examples(name, train), examples(name, val), epochs.append))
     return model, epochs
 
 

@@ -1,0 +1,57 @@
+"""Weights on disk, with all that is needed to use them. Safetensors holds no code, so any file is safe to open."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors.numpy
+from pydantic import BaseModel, Field
+
+from curator.project.errors import CuratorError
+from curator.project.files import write_bytes
+from curator.runs.store import Run, RunConfig, model_of
+from fer_models.classifier import Classifier
+from fer_models.models import Model
+
+MAX_LABELS = 1000
+
+
+class About(BaseModel, frozen=True):
+    labels: list[str] = Field(min_length=2, max_length=MAX_LABELS)
+    config: RunConfig
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    classifier: Classifier
+    about: About
+
+
+def save_model(path: Path, saved: SavedModel) -> None:
+    metadata = saved.about.model_dump() | {"window": asdict(saved.classifier.window)}
+    texts = {key: json.dumps(value) for key, value in metadata.items()}
+    write_bytes(path, safetensors.numpy.save(saved.classifier.weights(), texts))
+
+
+def load_model(path: Path, own: Model | None = None) -> SavedModel:
+    """Weights of your own module need `own`, the model that they were trained as."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            about = About(**{key: json.loads(text) for key, text in (file.metadata() or {}).items()})
+        model, config = own or model_of(about.config.model), about.config
+        options = model.settled_options(config.size, config.options)
+        classifier = model.build(len(about.labels), config.seed, options)
+        classifier.load(safetensors.numpy.load_file(path))
+    except (OSError, ValueError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
+        cause = str(error).partition("\n")[0]
+        raise CuratorError(f"{path} does not hold the weights of a run: {cause}") from error
+    return SavedModel(classifier, about)
+
+
+def final_model(run: Run, own: Model | None = None) -> SavedModel:
+    """The one that was fitted on all of the set's people."""
+    if not run.weights_file("final").exists():
+        raise CuratorError(
+            f"The run {run.name} has no final model yet. Wait for it to end, or train it again."
+        )
+    return load_model(run.weights_file("final"), own)
