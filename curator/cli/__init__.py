@@ -13,6 +13,7 @@ from curator.cli import (
     exports,
     landmarks,
     marks,
+    results,
     review,
     runs,
     serving,
@@ -26,7 +27,20 @@ BAD_INPUT = 2
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for module in (serving, datasets, landmarks, checks, marks, review, energy, sets, exports, runs, tables):
+for module in (
+    serving,
+    datasets,
+    landmarks,
+    checks,
+    marks,
+    review,
+    energy,
+    sets,
+    exports,
+    runs,
+    results,
+    tables,
+):
     app.add_typer(module.commands)
 
 

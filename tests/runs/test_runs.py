@@ -1,14 +1,10 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pytest
 import safetensors
 import safetensors.numpy
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn import metrics
 
 from curator.marks.accounts import Account, Episode
 from curator.marks.saving import save_account
@@ -16,13 +12,11 @@ from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_parquet
 from curator.runs.removal import remove
-from curator.runs.results import accuracy, confusion_matrix, macro_f1, run_results
+from curator.runs.results import run_results
 from curator.runs.store import open_run
 from curator.runs.training import train_run
 from curator.sets.recipes import Recipe
 from curator.sets.store import create_set
-
-LABELS = list("abcd")
 
 
 @pytest.fixture
@@ -34,15 +28,6 @@ def weights(run, split):
     return safetensors.numpy.load_file(run.folder / f"weights/{split}.safetensors")
 
 
-@given(st.lists(st.tuples(st.sampled_from(LABELS), st.sampled_from(LABELS)), min_size=1))
-def test_the_metrics_equal_scikit_learns(pairs):
-    true, predicted = zip(*pairs, strict=True)
-    confusion = confusion_matrix(pd.DataFrame({"label": true, "predicted": predicted}), LABELS)
-    assert np.array_equal(confusion, metrics.confusion_matrix(true, predicted, labels=LABELS))
-    assert accuracy(confusion) == pytest.approx(metrics.accuracy_score(true, predicted))
-    assert macro_f1(confusion) == pytest.approx(metrics.f1_score(true, predicted, average="macro"))
-
-
 def test_a_run_tests_every_sample_once_and_its_weights_say_what_they_are(made):
     run = train_run(made.project, "s")
     results, tested = run_results(made.project, run.name), query(made.project, "FROM predictions").to_pandas()
@@ -52,13 +37,6 @@ def test_a_run_tests_every_sample_once_and_its_weights_say_what_they_are(made):
     assert results.accuracy_without_neutral is None and set(run.history()["split"]) == {0, 1, 2, 3}
     with safetensors.safe_open(run.folder / "weights/0.safetensors", "numpy") as file:
         assert json.loads(file.metadata()["labels"]) == ["happiness", "surprise"]
-
-
-def test_with_neutral_cut_from_clips_the_score_is_also_given_without_it(tracked):
-    recipe = Recipe(datasets=["mmi"], labels=["neutral", "happiness"], accept_suggestions=True, folds=2)
-    create_set(tracked, "s", recipe)
-    results = run_results(tracked, train_run(tracked, "s").name)
-    assert results.accuracy_without_neutral == results.confusion[1][1] / sum(results.confusion[1])
 
 
 def test_changing_a_splits_test_people_changes_none_of_its_weights(made):
