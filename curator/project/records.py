@@ -7,6 +7,8 @@ from typing import Literal
 
 Side = Literal["both", "left", "right"]
 Kind = Literal["video", "images"]
+Detector = Literal["dlib", "mtcnn"]
+"""Whose box a face is cropped to. dlib's crop is taken from the landmarks."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
+from curator.project.records import Detector
 from curator.sets.balancing import balanced_rows
 from curator.sets.counts import count_rows, fold_table
 from curator.sets.folds import Indices, deal_splits, inseparable_groups
@@ -39,6 +40,8 @@ class Summary:
     left_out: dict[str, int]
     notes: list[str]
     """What a reader of results on this set must know."""
+    detector: Detector = "dlib"
+    """Whose crop the samples have."""
 
 
 @dataclass(frozen=True)
