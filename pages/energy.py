@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from curator.faces import energy_figures as figures
 from curator.faces.energy import (
-    NO_PEAK,
     Energy,
     Formulas,
     NothingToMeasure,
@@ -18,6 +17,7 @@ from curator.faces.energy import (
     formulas_for,
     moving_clips,
 )
+from curator.faces.movements import NO_PEAK
 from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import plain

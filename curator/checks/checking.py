@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from curator.checks.appearance import measure_clips
-from curator.checks.copies import copy_groups
 from curator.checks.near_copies import search_near_copies
 from curator.checks.standing import OpenFinding, open_findings
 from curator.checks.survey import Survey
 from curator.checks.table import CHECKS
+from curator.datasets.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.findings import has_findings_of, save_findings

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from curator.checks.copies import conflicts_in
 from curator.checks.survey import Survey
+from curator.datasets.copies import conflicts_in
 from curator.project.records import Finding
 
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 from scipy.cluster.hierarchy import DisjointSet
 
 from curator.checks.appearance import Appearances
-from curator.checks.copies import NEAR_COPIES, NEAR_COPIES_FILE
 from curator.checks.similarity import candidate_pairs, same_pictures
+from curator.datasets.copies import NEAR_COPIES, NEAR_COPIES_FILE
 from curator.media.frames import read_frames
 from curator.media.pictures import Picture, UnreadableMedia
 from curator.project.clips import select_clips

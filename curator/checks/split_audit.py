@@ -5,11 +5,11 @@ from pathlib import Path
 
 from curator.checks.appearance import measure_clips
 from curator.checks.checking import refuse_if_moved
-from curator.checks.copies import copy_groups
 from curator.checks.naming import ClipNames
 from curator.checks.near_copies import search_near_copies
 from curator.checks.people import People
 from curator.checks.split_lists import Unmatched, read_split_list
+from curator.datasets.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from curator.checks.appearance import Appearances
-from curator.checks.copies import Copy
+from curator.datasets.copies import Copy
 from curator.project.database import query
 from curator.project.folder import Project
 

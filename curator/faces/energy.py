@@ -1,17 +1,19 @@
 """Which landmarks a dataset's expressions move, from its decisions and tracks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from curator.faces.geometry import RIGID, Points, aligned, is_found, similarity, to_upright, transformed
+from curator.faces.geometry import Points, aligned, is_found, to_upright
+from curator.faces.movements import NO_PEAK, movements_in, resting_face
 from curator.faces.tracks import points_from_arrow
-from curator.project.database import query, query_batches, query_rows
+from curator.faces.usable_episodes import UNTRACKED
+from curator.project.database import query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, canonical_label, in_label_order
@@ -20,53 +22,8 @@ from fer_models.landmarks import REGIONS
 
 Formulas = Formula | Literal["both"]
 
-NO_PEAK = "no peak frame is decided"
-UNTRACKED = "the clip is not tracked"
-MOST_NEUTRAL_STILLS = 16
 CLIPS_OFFERED = 500
-
-# A row for each episode that is not neutral: why it cannot be used, or else its peak and its frames at rest.
-_MOVEMENTS = f"""
-WITH episodes AS (
-    SELECT clip_id, c.subject, c.n_frames, c.excluded, o.* EXCLUDE (clip_id), t.points,
-           if($suggest AND o.peak_frame IS NULL AND (count(*) OVER (PARTITION BY clip_id) = 1
-                                                     OR o.onset_frame + o.offset_frame IS NOT NULL),
-              list_max([{{confidence: s.confidence, peak: s.peak_frame, neutral: s.neutral_frame}}
-                        FOR s IN t.suggestions IF s.peak_frame BETWEEN coalesce(o.onset_frame, 0)
-                                                                   AND coalesce(o.offset_frame, c.n_frames)]),
-              NULL) AS suggested
-    FROM clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
-    WHERE c.dataset = $dataset
-), neutrals AS (
-    SELECT subject, min_by(face, clip_id, {MOST_NEUTRAL_STILLS}) AS neutral_faces
-    FROM (SELECT *, points[coalesce(peak_frame, n_frames // 2) + 1] AS face FROM episodes)
-    WHERE label = '{NEUTRAL}' AND NOT excluded AND len(face) > 0 GROUP BY subject
-), placed AS (
-    SELECT *, if(n_frames = 1, 0, coalesce(peak_frame, suggested.peak)) AS peak_at,
-           nullif(coalesce(neutral_frame, suggested.neutral), peak_at) AS neutral_at
-    FROM episodes LEFT JOIN neutrals USING (subject)
-    WHERE label IS DISTINCT FROM '{NEUTRAL}' AND ($label IS NULL OR label = $label)
-)
-SELECT label,
-       CASE WHEN excluded THEN 'the clip is excluded'
-            WHEN episode_id IS NULL THEN 'the clip was flagged as unusable'
-            WHEN 'disputed' IN (label_source, frames_source) THEN 'the raters disagree'
-            WHEN label IS NULL THEN 'there is no label'
-            WHEN points IS NULL THEN '{UNTRACKED}'
-            WHEN peak_at IS NULL THEN '{NO_PEAK}'
-            WHEN len(points[peak_at + 1]) = 0 THEN 'no face was found in the peak frame'
-            WHEN n_frames = 1 AND subject IS NULL THEN 'the still names no subject'
-            WHEN n_frames = 1 AND neutral_faces IS NULL THEN 'the still''s subject has no neutral picture'
-            WHEN n_frames > 1 AND len([1 FOR face IN points IF len(face) > 0]) = 1
-                THEN 'only the peak frame has a face' END AS reason,
-       CASE WHEN n_frames = 1 THEN 'the same person''s neutral'
-            WHEN len(points[neutral_at + 1]) > 0 THEN 'the neutral frame'
-            ELSE 'the clip''s median shape' END AS reference,
-       points[peak_at + 1] AS peak,
-       CASE WHEN reason IS NOT NULL THEN NULL WHEN n_frames = 1 THEN neutral_faces
-            WHEN len(points[neutral_at + 1]) > 0 THEN [points[neutral_at + 1]] ELSE points END AS rest
-FROM placed
-"""
+MEASURED_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -176,15 +133,16 @@ def measure_energy(
     counts, references, left_out = Counter[str](), Counter[str](), Counter[str]()
     energies: dict[str, Array] = defaultdict(lambda: np.zeros(68))
     faces: dict[str, Points] = defaultdict(lambda: np.zeros((68, 2)))
-    parameters = {"dataset": dataset, "label": label, "suggest": accept_suggestions}
-    for batch in query_batches(project, _MOVEMENTS, parameters):
-        left_out.update(batch["reason"].drop_null().to_pylist())
-        usable = batch.filter(batch["reason"].is_null())
-        references.update(usable["reference"].to_pylist())
-        for shown, energy, face in _measured(usable, formula):
-            counts[shown] += 1
-            energies[shown] += energy
-            faces[shown] += face
+    movements = movements_in(project, dataset, label, accept_suggestions, left_out)
+    while batch := list(islice(movements, MEASURED_AT_ONCE)):
+        rests, peaks = np.array([one.rest for one in batch]), np.array([one.peak for one in batch])
+        for one, energy, face in zip(
+            batch, energy_between(rests, peaks, formula), aligned(peaks), strict=True
+        ):
+            counts[one.label] += 1
+            references[one.reference] += 1
+            energies[one.label] += energy
+            faces[one.label] += face
     if not counts:
         raise NothingToMeasure(dataset, label, left_out)
     expressions = {
@@ -234,7 +192,7 @@ def clip_energy(project: Project, dataset: str, clip_id: str, formula: Formula =
         for column in ("neutral_frame", "peak_frame")
     )
     neutral = next((frame for frame in neutrals if found[frame]), None)
-    rest = _resting_face(points if neutral is None else points[[neutral]])
+    rest = resting_face(points if neutral is None else points[[neutral]])
     frames = np.full((len(points), 68), np.nan)
     frames[found] = energy_between(rest, points[found], formula)
     return ClipEnergy(clip_id, formula, frames, neutral, peaks)
@@ -253,23 +211,6 @@ def energy_between(rest: Points, peak: Points, formula: Formula) -> Array:
     # The paper aligns nothing, so the head's motion counts.
     per_pixel = np.linalg.norm(to_upright(rest)[..., 0, :2], axis=-1)
     return point_energy((peak - rest) * per_pixel[..., None, None], formula)
-
-
-def _measured(rows: pa.RecordBatch, formula: Formula) -> Iterator[tuple[str, Array, Points]]:
-    if rows.num_rows:
-        peaks = points_from_arrow(rows["peak"])
-        rests = np.array([_resting_face(points_from_arrow(frames.values)) for frames in rows["rest"]])
-        energies = energy_between(rests, peaks, formula)
-        yield from zip(rows["label"].to_pylist(), energies, aligned(peaks), strict=True)
-
-
-def _resting_face(frames: Points) -> Points:
-    """The median shape of these frames, placed where the head is on average."""
-    frames = frames[is_found(frames)]
-    if len(frames) == 1:
-        return frames[0]
-    shape = np.median(aligned(frames), axis=0)
-    return transformed(shape, similarity(shape[RIGID], frames.mean(0)[RIGID]))
 
 
 def _reasons(left_out: Counter[str]) -> list[str]:

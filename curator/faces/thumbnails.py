@@ -2,6 +2,7 @@
 
 from curator.faces.orientation import view_of
 from curator.faces.tracks import load_tracks
+from curator.faces.usable_episodes import surest
 from curator.media.frames import read_frame
 from curator.media.pictures import encoded, shrunk
 from curator.project.clips import find_clip
@@ -23,7 +24,5 @@ def _telling_frame(project: Project, clip: Clip) -> int:
         return clip.key_frames.peak_frame
     for track in load_tracks(project, [clip]).values():
         if track.suggestions:
-            return int(
-                max(track.suggestions, key=lambda episode: episode["confidence"] or 0)["peak_frame"] or 0
-            )
+            return int(surest(track.suggestions)["peak_frame"] or 0)
     return clip.footage.n_frames // 2

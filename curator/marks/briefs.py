@@ -8,6 +8,7 @@ import numpy as np
 from curator.faces.geometry import is_found
 from curator.faces.orientation import view_of
 from curator.faces.tracks import Track, load_tracks
+from curator.faces.usable_episodes import surest
 from curator.marks.handles import clips_with_handles
 from curator.marks.protocol import current_protocol
 from curator.marks.saving import AccountKind, SavedAccount, own_account, saved_accounts
@@ -81,13 +82,10 @@ def _proposals(clip: Clip, track: Track | None) -> tuple[str, list[dict[str, flo
     if not track or not track.suggestions:
         return "", []
     # Enter accepts every proposal, so doubtful extras are not made. Without a neutral, the extras are speech.
-    surest = max(track.suggestions, key=_confidence)
-    sure = [each for each in track.suggestions if clip.has_neutral and _confidence(each) >= SURE_ENOUGH]
-    return "landmarks", sure or [surest]
-
-
-def _confidence(suggestion: dict[str, float | None]) -> float:
-    return suggestion["confidence"] or 0
+    sure = [
+        each for each in track.suggestions if clip.has_neutral and (each["confidence"] or 0) >= SURE_ENOUGH
+    ]
+    return "landmarks", sure or [surest(track.suggestions)]
 
 
 def _coding(clip: Clip, named: bool, timed: bool) -> Coding:

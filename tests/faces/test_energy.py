@@ -21,6 +21,7 @@ from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.runs.training import train_run
 from curator.sets.recipes import Recipe
+from curator.sets.selection import CONFLICTING, select_samples
 from curator.sets.store import create_set
 from fer_models.energy import ranking
 
@@ -113,6 +114,14 @@ def test_a_still_is_never_measured_against_another_persons_neutral(tracked):
     energy = measure_energy(tracked, "jaffe")
     assert energy.left_out == {"the still's subject has no neutral picture": 6}
     assert energy.references == {"the same person's neutral": 18}
+
+
+def test_copies_under_two_labels_are_left_out_as_they_are_from_a_set(tracked, drawn, tmp_path):
+    raw = shutil.copytree(drawn / "jaffe", tmp_path / "raw")
+    shutil.copy(next(raw.glob("KA.HA1.*")), raw / "KA.SU3.999.tiff")
+    index_dataset(tracked, raw, "jaffe")
+    of_set = select_samples(tracked, Recipe(datasets=["jaffe"]))
+    assert measure_energy(tracked, "jaffe").left_out == of_set.left_out == {CONFLICTING: 2}
 
 
 def test_bad_choices_are_refused_with_the_way_out(tracked, drawn, project, tmp_path):

@@ -1,0 +1,74 @@
+"""Groups of clips that show one picture: exact copies always, and near ones once a search has found them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+from scipy.cluster.hierarchy import DisjointSet
+
+from curator.project.database import query_rows
+from curator.project.files import read_parquet
+from curator.project.folder import Project
+from curator.project.schemas import TEXT
+
+NEAR_COPIES_FILE = "near_copies.parquet"
+NEAR_COPIES = pa.schema({"content_hash": TEXT, "other_hash": TEXT})
+
+_COPIES = """
+SELECT dataset, clip_id, path, content_hash, dataset || '/' || subject AS subject, excluded,
+       coalesce(n_found > 0, false) AS has_face, coalesce(labels, []) AS labels
+FROM clips LEFT JOIN (
+    SELECT clip_id, list(DISTINCT label ORDER BY label) AS labels
+    FROM episode_outcomes WHERE label IS NOT NULL GROUP BY ALL
+) USING (clip_id)
+WHERE content_hash IN (SELECT unnest(?::VARCHAR[])
+                       UNION SELECT content_hash FROM stored_clips GROUP BY ALL HAVING count(*) > 1)
+ORDER BY clip_id
+"""
+
+
+@dataclass(frozen=True)
+class Copy:
+    dataset: str
+    clip_id: str
+    path: str
+    content_hash: str
+    subject: str | None
+    """DATASET/ID"""
+    excluded: bool
+    has_face: bool
+    labels: list[str]
+    """Those that count now, so relabelling a copy can settle a conflict."""
+
+    def named_from(self, other: "Copy") -> str:
+        return self.path if self.dataset == other.dataset else f"{self.path} in {self.dataset}"
+
+    def likeness_to(self, other: "Copy") -> str:
+        return "an exact copy" if self.content_hash == other.content_hash else "a near copy"
+
+
+def copy_groups(project: Project, *, with_excluded: bool = False) -> list[list[Copy]]:
+    """Across all datasets. Each group has at least two clips."""
+    files = (project.path("dataset", dataset) / NEAR_COPIES_FILE for dataset in project.names("dataset"))
+    links = [tuple(row.values()) for file in files if file.exists() for row in read_parquet(file).to_pylist()]
+    joined = DisjointSet(content for link in links for content in link)
+    for link in links:
+        joined.merge(*link)
+    groups = defaultdict(list)
+    for row in query_rows(project, _COPIES, [list(joined)]):
+        if with_excluded or not row["excluded"]:
+            joined.add(row["content_hash"])
+            groups[joined[row["content_hash"]]].append(Copy(**row))
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def conflicts_in(group: Iterable[Copy]) -> list[tuple[Copy, Copy]]:
+    """Each labelled copy, with one that is labelled otherwise."""
+    labelled = [copy for copy in group if copy.labels]
+    other = next((copy for copy in labelled if copy.labels != labelled[0].labels), None)
+    return (
+        [(copy, other if copy.labels == labelled[0].labels else labelled[0]) for copy in labelled]
+        if other
+        else []
+    )
