@@ -12,6 +12,10 @@ from fer_models.inputs import Examples, Faces, Features, Floats, Window
 Weights = dict[str, NDArray[np.generic]]
 
 
+class Unavailable(Exception):
+    """Something that a model needs is not on this machine. The message says how to get it."""
+
+
 @dataclass(frozen=True)
 class Epoch:
     """One step of fitting. The validation figures are None where nobody validates."""
@@ -53,6 +57,17 @@ class Classifier(Protocol):
     def weights(self) -> Weights: ...
 
     def load(self, weights: Weights) -> None: ...
+
+
+def prefixed(name: str, arrays: Weights) -> Weights:
+    return {f"{name}.{key}": values for key, values in arrays.items()}
+
+
+def unprefixed(name: str, arrays: Weights) -> Weights:
+    """Those that have this prefix, without it."""
+    return {
+        key.removeprefix(f"{name}."): values for key, values in arrays.items() if key.startswith(f"{name}.")
+    }
 
 
 def loss_and_accuracy(probabilities: Floats, classes: NDArray[np.intp]) -> tuple[float, float]:

@@ -11,10 +11,13 @@ from fer_models.landmarks import MIRRORED
 Array = NDArray[np.floating]
 Formula = Literal["distance", "paper"]
 Rule = Literal["energy", "top13"]
+PointChoice = Literal[Rule, "fixed", "all"]
 
 MIDLINE = [point for point, mirror in enumerate(MIRRORED) if point == mirror]
 PAIRS = [(point, mirror) for point, mirror in enumerate(MIRRORED) if point < mirror]
 MIDLINE_KEPT, PAIRS_KEPT, PAPER_KEPT = 3, 10, 13
+FIXED = [5, 7, 9, 11, 17, 19, 21, 22, 24, 26, 30, 31, 35, 37, 41, 44, 46, 48, 51, 54, 55, 57, 59]
+"""A symmetric 23 over brows, eyes, nose, mouth and jaw. The paper does not list its own."""
 
 
 def point_energy(movement: Array, formula: Formula) -> Array:
@@ -50,6 +53,18 @@ def top_13_and_mirrors(energy: Array) -> list[int]:
 
 
 RULES: dict[Rule, Callable[[Array], list[int]]] = {"energy": symmetric_points, "top13": top_13_and_mirrors}
+
+
+def chosen_points(
+    choice: PointChoice, shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula
+) -> list[int]:
+    if choice == "fixed":
+        return FIXED
+    return (
+        list(range(68))
+        if choice == "all"
+        else RULES[choice](training_energy(shapes, movements, classes, formula))
+    )
 
 
 def training_energy(shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula) -> Array:

@@ -1,86 +1,124 @@
 """The fit loop that every network shares."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
-from fer_models.classifier import Epoch, Fitting, Weights, validation_scores
+from fer_models.classifier import Epoch, Fitting, Weights, prefixed, unprefixed, validation_scores
+from fer_models.devices import torch_device
 from fer_models.inputs import Examples, Faces, Features, Floats, Window
 
 BATCH = 32
 
+# Torch has one random generator a process, and a cluster's worker may run two folds in threads.
+_generator = threading.RLock()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with _generator:
+        torch.manual_seed(seed)
+        yield
+
 
 class NetworkClassifier:
-    """A torch module that takes the features as keyword arguments and returns logits."""
+    """A torch module that takes the features as keyword arguments and returns logits.
+
+    `survey` may look at the training rows first. What it finds is passed to `build`, and saved with the weights.
+    """
+
+    device = "auto"
+    network: nn.Module
 
     def __init__(
         self,
-        build: Callable[[], nn.Module],
+        build: Callable[..., nn.Module],
         window: Window,
         features: Callable[[Faces], Features],
         *,
         epochs: int,
         learning_rate: float,
         seed: int,
+        survey: Callable[[Examples], Weights] = lambda train: {},
     ) -> None:
-        self.window, self._features = window, features
+        self.window, self._features, self._build, self._survey = window, features, build, survey
         self._epochs, self._learning_rate, self._seed = epochs, learning_rate, seed
-        torch.manual_seed(seed)
-        self.network = build()
 
     def features(self, faces: Faces) -> Features:
         return self._features(faces)
 
     def fit(self, fitting: Fitting) -> int:
-        """Ends with the weights of the epoch that did best on the validation people."""
-        torch.manual_seed(self._seed)
-        train, val, on_epoch = fitting.train, fitting.val, fitting.on_epoch
-        rng = np.random.default_rng(self._seed)
-        optimiser = torch.optim.Adam(self.network.parameters(), self._learning_rate)
-        best_score, best = (-1.0, 0.0), self.weights()
-        for epoch in range(1, self._epochs + 1):
-            train_scores = self._train_epoch(train, rng.permutation(len(train)), optimiser)
-            val_loss, val_accuracy = validation_scores(self, val)
-            on_epoch(Epoch(epoch, self._epochs, *train_scores, val_loss, val_accuracy))
-            score = (val_accuracy or 0.0, -(val_loss or 0.0))
-            if score >= best_score:
-                best_score, best = score, self.weights()
-        self.load(best)
-        return 0
+        """Ends with the weights of the epoch that did best on the validation people, or else the last."""
+        with seeded(self._seed):
+            self._start(self._survey(fitting.train))
+            rng = np.random.default_rng(self._seed)
+            optimiser = torch.optim.Adam(self.network.parameters(), self._learning_rate, fused=True)
+            scaler = torch.GradScaler(enabled=self._place.type == "cuda")
+            epochs = fitting.stop_at or self._epochs
+            best_score, best, kept = (-1.0, 0.0), self._state(), 0
+            for epoch in range(1, epochs + 1):
+                order = rng.permutation(len(fitting.train))
+                train_scores = self._train_epoch(fitting.train, order, optimiser, scaler)
+                val_loss, val_accuracy = validation_scores(self, fitting.val)
+                fitting.on_epoch(Epoch(epoch, epochs, *train_scores, val_loss, val_accuracy))
+                score = (val_accuracy or 0.0, -(val_loss or 0.0))
+                if score >= best_score:
+                    best_score, best, kept = score, self._state(), epoch
+        self.network.load_state_dict(best)
+        return kept
 
     @torch.inference_mode()
     def probabilities(self, features: Features) -> Floats:
         self.network.eval()
         starts = range(0, len(next(iter(features.values()))), BATCH)
         batches = ({name: values[at : at + BATCH] for name, values in features.items()} for at in starts)
-        return torch.cat([self._logits(batch).softmax(1) for batch in batches]).numpy()
+        return torch.cat([self.network(**self.tensors(batch)).softmax(1) for batch in batches]).cpu().numpy()
+
+    def tensors(self, features: Features) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(values).to(self._place) for name, values in features.items()}
 
     def weights(self) -> Weights:
-        return {
-            name: values.contiguous().numpy().copy() for name, values in self.network.state_dict().items()
-        }
+        learnt = {name: values.cpu().contiguous().numpy() for name, values in self._state().items()}
+        return learnt | prefixed("survey", self._surveyed)
 
     def load(self, weights: Weights) -> None:
-        self.network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+        self._start(unprefixed("survey", weights))
+        self.network.load_state_dict(
+            {name: torch.tensor(weights[name]) for name in self.network.state_dict()}
+        )
+
+    def _start(self, surveyed: Weights) -> None:
+        self._surveyed, self._place = surveyed, torch_device(self.device)
+        with seeded(self._seed):
+            self.network = self._build(**surveyed).to(self._place)
+
+    def _state(self) -> dict[str, torch.Tensor]:
+        return {name: values.clone() for name, values in self.network.state_dict().items()}
 
     def _train_epoch(
-        self, train: Examples, order: np.ndarray, optimiser: torch.optim.Optimizer
+        self,
+        train: Examples,
+        order: NDArray[np.intp],
+        optimiser: torch.optim.Optimizer,
+        scaler: torch.GradScaler,
     ) -> tuple[float, float]:
+        """Its loss and accuracy. They are summed on the device, so that a GPU is not waited for at each step."""
         self.network.train()
-        total_loss = right = 0.0
+        totals = torch.zeros(2, device=self._place)
         for batch in np.array_split(order, -(-len(order) // BATCH)):
-            classes = torch.from_numpy(train.classes[batch]).long()
-            logits = self._logits(train.gathered(batch))
-            losses = nn.functional.cross_entropy(logits, classes, reduction="none")
-            loss = (losses * torch.from_numpy(train.weights[batch])).mean()
+            classes, weights = self.tensors({"c": train.classes[batch], "w": train.weights[batch]}).values()
+            with torch.autocast("cuda", enabled=scaler.is_enabled()):
+                logits = self.network(**self.tensors(train.gathered(batch)))
+                losses = nn.functional.cross_entropy(logits, classes, reduction="none") * weights
             optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            total_loss += loss.item() * len(batch)
-            right += (logits.argmax(1) == classes).sum().item()
-        return total_loss / len(order), right / len(order)
-
-    def _logits(self, features: Features) -> torch.Tensor:
-        return self.network(**{name: torch.from_numpy(values) for name, values in features.items()})
+            scaler.scale(losses.mean()).backward()
+            scaler.step(optimiser)
+            scaler.update()
+            totals += torch.stack([losses.detach().sum(), (logits.argmax(1) == classes).sum().float()])
+        loss, accuracy = (totals / len(order)).tolist()
+        return loss, accuracy

@@ -26,6 +26,8 @@ class Window:
     grey: bool = True
     spacing: Spacing = "consecutive"
     """Consecutive frames at the peak, or evenly from the start of the sample's span to the peak."""
+    pixels: bool = True
+    """Without them no frame is read, and the images are empty."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Examples:
     rows: NDArray[np.intp]
     classes: NDArray[np.intp]
     weigh_classes: bool = False
+    people: NDArray[np.intp] | None = None
+    """A number for each row's person."""
 
     @cached_property
     def weights(self) -> Floats:

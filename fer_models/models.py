@@ -1,63 +1,119 @@
 """The table of models. Reading it imports none of them, so a list of names costs no torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from fer_models import options as schemas
 from fer_models.classifier import Classifier
-from fer_models.energy import Formula, Rule
-from fer_models.inputs import Crop
 
 Size = Literal["quick", "paper"]
-
-
-class NoOptions(BaseModel, extra="forbid"):
-    pass
-
-
-class LinearOptions(NoOptions):
-    points: Literal["all", Rule] = Field(
-        "all",
-        description="The landmarks used, chosen anew from each fold's training people. `energy` is the top 3 "
-        "midline points and 10 mirror pairs; `top13` is the paper's top 13 and their mirror images.",
-    )
-    formula: Formula = Field("distance", description="The energy by which points are chosen.")
-    gradients: bool = Field(True, description="Without the picture's gradients, it sees geometry alone.")
-
-
-class JaffeOptions(NoOptions):
-    epochs: Annotated[int, Field(ge=1, le=10_000)] = 50
-    crop: Crop = "face"
+Options = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Model:
     about: str
-    builder: str
-    """`module:function`, called with the number of classes, a seed, and the options."""
-    options: type[BaseModel] = NoOptions
-    quick: dict[str, Any] = field(default_factory=dict)
+    builder: str | Callable[..., Classifier]
+    """A function or its `module:name`, called with the number of classes, a seed, any branches, and the options."""
+    options: type[BaseModel] = schemas.NoOptions
+    quick: Options = field(default_factory=dict)
     """The options in which the quick size differs from the paper's."""
+    needs_sequences: bool = False
+    branches: tuple[str, ...] = ()
+    """The models that it joins. Each takes those of the options that it knows."""
+    fit_ms: Callable[[Options], float] = lambda options: 1.0
+    input_ms: Callable[[Options], float] = lambda options: 5.0
+    """Rough times for one row on two cores: for a whole fit, and to prepare it. Only estimates use them."""
 
-    def settled_options(self, size: Size, given: dict[str, Any]) -> dict[str, Any]:
+    def settled_options(self, size: Size, given: Options) -> Options:
         return self.options(**(self.quick if size == "quick" else {}) | given).model_dump()
 
-    def build(self, n_classes: int, seed: int, options: dict[str, Any]) -> Classifier:
-        return resolve_name(self.builder)(n_classes, seed, **options)
+    def branch_options(self, options: Options) -> dict[str, Options]:
+        return {
+            name: {key: options[key] for key in MODELS[name].options.model_fields} for name in self.branches
+        }
 
+    def build(self, n_classes: int, seed: int, options: Options) -> Classifier:
+        builder = resolve_name(self.builder) if isinstance(self.builder, str) else self.builder
+        if not self.branches:
+            return builder(n_classes, seed, **options)
+        given = self.branch_options(options)
+        branches = {name: MODELS[name].build(n_classes, seed, given[name]) for name in given}
+        left = {
+            key: value for key, value in options.items() if all(key not in taken for taken in given.values())
+        }
+        return builder(n_classes, seed, branches, **left)
+
+
+QUICK_DJSTN = {"width": 8, "epochs": 30, "learning_rate": 1e-3}
+QUICK_TGFDN = {"epochs": 30, "learning_rate": 1e-3}
+QUICK_CCRAN = QUICK_TGFDN | {"width": 16}
 
 MODELS = {
     "linear": Model(
         "Logistic regression on landmarks, their movement and gradient histograms. Trains in seconds.",
         "fer_models.linear:Linear",
-        LinearOptions,
+        schemas.LinearOptions,
+    ),
+    "djstn": Model(
+        "Jeong, Kim and Dong's two networks, on three frames at the peak, joined by a small classifier.",
+        "fer_models.djstn:djstn",
+        schemas.DjstnOptions,
+        QUICK_DJSTN,
+        needs_sequences=True,
+        branches=("djstn-appearance", "djstn-geometry"),
+    ),
+    "djstn-appearance": Model(
+        "DJSTN's 3-D convolutions on local binary patterns.",
+        "fer_models.djstn_appearance:appearance",
+        schemas.AppearanceOptions,
+        QUICK_DJSTN,
+        needs_sequences=True,
+        fit_ms=lambda o: o["epochs"] * o["frames"] / 3 * (0.2 * o["width"] + 0.02 * o["width"] ** 2),
+    ),
+    "djstn-geometry": Model(
+        "DJSTN's convolutions on the movement of 23 landmarks.",
+        "fer_models.djstn_geometry:geometry",
+        schemas.GeometryOptions,
+        QUICK_DJSTN,
+        needs_sequences=True,
+        fit_ms=lambda o: o["epochs"] * o["frames"] / 3 * (0.1 + 0.0003 * o["width"] ** 2),
+        input_ms=lambda o: 0.3,
+    ),
+    "ccran-tgfdn": Model(
+        "Du, Zheng and Yu's two networks, on three frames from neutral to peak, joined by rank.",
+        "fer_models.fusion:ccran_tgfdn",
+        schemas.CcranTgfdnOptions,
+        QUICK_CCRAN,
+        needs_sequences=True,
+        branches=("ccran", "tgfdn"),
+    ),
+    "ccran": Model(
+        "Residual blocks with attention to regions of the face.",
+        "fer_models.ccran:ccran",
+        schemas.CcranOptions,
+        QUICK_CCRAN,
+        needs_sequences=True,
+        fit_ms=lambda o: o["epochs"] * (0.05 * o["width"] + 0.005 * o["width"] ** 2),
+    ),
+    "tgfdn": Model(
+        "Differences between successive frames' landmark features.",
+        "fer_models.tgfdn:tgfdn",
+        schemas.TgfdnOptions,
+        QUICK_TGFDN,
+        needs_sequences=True,
+        fit_ms=lambda o: o["epochs"] * 0.1 * (o["frames"] - 1),
+        input_ms=lambda o: 0.3,
     ),
     "jaffe-cnn": Model(
-        "Three convolutions on the peak frame, after Girdhar et al. Trains in minutes.",
+        "Three convolutions on the peak frame, after Girdhar et al.",
         "fer_models.jaffe_cnn:jaffe_cnn",
-        JaffeOptions,
-        quick={"epochs": 15},
+        schemas.JaffeOptions,
+        {"epochs": 15},
+        fit_ms=lambda o: o["epochs"] * 1.0,
     ),
 }

@@ -19,6 +19,7 @@ MAX_LABELS = 1000
 class About(BaseModel, frozen=True):
     labels: list[str] = Field(min_length=2, max_length=MAX_LABELS)
     config: RunConfig
+    detector: str = "dlib"
 
 
 @dataclass(frozen=True)

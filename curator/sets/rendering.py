@@ -19,7 +19,7 @@ def render(
 ) -> Faces:
     """A row for each variant. The raw frames are read once for all, unless `read_window` has given them."""
     numbers = window_frames(sample, window)
-    pictures = pictures or read_window(sample, window)
+    pictures = (pictures or read_window(sample, window)) if window.pixels else {}
     points = sample.points[np.array(numbers) - sample.first_frame]
     crop, size = _framing(sample, window)
 
@@ -28,12 +28,12 @@ def render(
         to_output = _composed(variant, crop, size)
         changed = {
             number: degraded(_relit(_warped(pictures[number], to_output, size), variant), variant)
-            for number in set(numbers)
+            for number in pictures.keys() & numbers
         }
-        images.append([changed[number] for number in numbers])
+        images.append([changed[number] for number in numbers if window.pixels])
         in_pixels.append(_renumbered_if(variant.flip, transformed(points, to_output)))
     return Faces(
-        np.array(images),
+        np.array(images, np.uint8),
         np.array(in_pixels, np.float32),
         _shapes(points, variants),
         _shapes(sample.reference_points, variants),
