@@ -26,6 +26,8 @@ STEPS = {
     "track": "curator.faces.tracking:track_datasets",
     "check": "curator.checks.checking:check_datasets",
     "export": "curator.exchange.exporting:export_set",
+    "landmarks": "curator.exchange.steps:landmarks_step",
+    "rebuild": "curator.exchange.steps:rebuild_step",
     "train": "curator.runs.training:train_run",
 }
 JOBS_KEPT = 50

@@ -32,6 +32,12 @@ class ImportedLandmarks(TrackCounts):
     skipped: list[str]
     """The files that belong to no clip or image."""
 
+    def in_words(self) -> str:
+        done = f"{self.dataset}: imported {self.summary}."
+        if not self.skipped:
+            return done
+        return f"{done} Skipped {len(self.skipped):,} files that match no clip or image, such as {self.skipped[0]}."
+
 
 @dataclass(frozen=True)
 class _OpenFaceFile:

@@ -8,10 +8,8 @@ from curator.marks.agreement import TOLERANCE_MS, FrameAgreement, agreement
 from curator.marks.coefficients import Estimate
 from curator.project.database import query_rows
 from curator.project.schemas import FRAME_COLUMNS
+from curator.sets.changes import RELEASED_FILE
 from curator.sets.store import SampleSet
-
-RELEASED_FILE = "provenance.json"
-"""In a rebuilt set, whose marks were made in another project."""
 
 # Notes and episodes' ids are free text, so they stay behind.
 _MARKS = f"""

@@ -15,7 +15,6 @@ from curator.datasets.manifest import Manifest
 from curator.datasets.named import NamedClip
 from curator.datasets.probing import probe_files
 from curator.exchange.own_copy import OwnCopy, find_copy
-from curator.exchange.provenance import RELEASED_FILE
 from curator.exchange.release_format import Release, ReleasedClip, ReleasedSample, read_release
 from curator.exchange.retracking import Viewed, tracks_in_views
 from curator.faces.geometry import Points, aligned, face_crop, is_found
@@ -27,6 +26,7 @@ from curator.project.folder import DatasetSettings, Project
 from curator.project.progress import Progress, silent
 from curator.project.records import View
 from curator.project.schemas import CLIPS, SAMPLES
+from curator.sets.changes import RELEASED_FILE
 
 ClipRows = dict[str, dict[str, Any]]
 """A manifest's rows, by clip id."""
@@ -39,6 +39,12 @@ class Rebuilt:
     files: int
     other_landmarks: int
     """Samples whose landmarks here would not give the released crop. Their pixels are the same all the same."""
+
+    def in_words(self) -> str:
+        done = f"Rebuilt the set {self.name}: {self.samples:,} samples, from {self.files:,} identical files."
+        if not self.other_landmarks:
+            return done
+        return f"{done} The landmarks of {self.other_landmarks:,} samples differ from the maker's. Their pictures do not."
 
 
 def rebuild_set(

@@ -13,6 +13,8 @@ from curator.sets.samples import Sample
 from curator.sets.store import SampleSet
 
 EXAMPLES = 3
+RELEASED_FILE = "provenance.json"
+"""In a rebuilt set, whose marks were made in another project."""
 
 ASPECTS: dict[str, Callable[[Sample], object]] = {
     "other content": lambda s: s.footage.content_hash,
@@ -30,6 +32,16 @@ class Changes:
     samples: dict[str, list[str]]
     """Sample ids, by how they would differ."""
     other: list[str]
+    rebuilt: bool = False
+    """Then its marks are not the project's, and only its raw files are compared."""
+
+    def verdict(self) -> str:
+        """The sentence above `in_words`."""
+        if self.rebuilt:
+            return "This set was rebuilt from a release. It has its maker's marks, not this project's."
+        if self.samples or self.other:
+            return "Marks or data have changed since. A new set would differ:"
+        return "A new set from its recipe would be the same."
 
     def in_words(self) -> list[str]:
         return [f"Samples {kind}: {_some(ids)}" for kind, ids in self.samples.items()] + self.other
@@ -40,6 +52,8 @@ def changes_since(sample_set: SampleSet) -> Changes:
     other = []
     if files := list(_changed_files(sample_set, frozen)):
         other.append(f"Raw files changed or gone since they were indexed: {_some(files)} Index them again.")
+    if (sample_set.folder / RELEASED_FILE).exists():
+        return Changes({}, other, rebuilt=True)
     try:
         plan = plan_set(sample_set.project, sample_set.recipe)
     except CuratorError as error:

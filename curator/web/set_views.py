@@ -5,7 +5,7 @@ import streamlit as st
 
 from curator.project.database import query_rows
 from curator.project.folder import Project
-from curator.sets.changes import changes_since
+from curator.sets.changes import Changes, changes_since
 from curator.sets.counts import fold_table
 from curator.sets.planning import Summary, plan_set
 from curator.sets.recipes import Recipe
@@ -60,10 +60,9 @@ def show_plan(recipe: Recipe) -> None:
 
 def show_changes(chosen: SampleSet) -> None:
     if _is_small(chosen.recipe) or st.toggle("Look for changes since it was made"):
-        if lines := _changes(chosen.project, chosen.name, (chosen.stamp, _state())):
-            st.info(plain("\n".join(["Marks or data have changed since. A new set would differ:", *lines])))
-        else:
-            st.caption("A new set from its recipe would be the same.")
+        changes = _changes(chosen.project, chosen.name, (chosen.stamp, _state()))
+        show = st.info if changes.in_words() else st.caption
+        show(plain("\n".join([changes.verdict(), *changes.in_words()])))
 
 
 @st.cache_data(max_entries=8, show_spinner="Counting…")
@@ -73,8 +72,8 @@ def _planned(project: Project, recipe: str, state: object) -> tuple[Summary, pd.
 
 
 @st.cache_data(max_entries=8, ttl=RAW_FILES_TRUSTED_S, show_spinner="Looking for changes…")
-def _changes(project: Project, name: str, state: object) -> list[str]:
-    return changes_since(open_set(project, name)).in_words()
+def _changes(project: Project, name: str, state: object) -> Changes:
+    return changes_since(open_set(project, name))
 
 
 def _is_small(recipe: Recipe) -> bool:
