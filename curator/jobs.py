@@ -29,6 +29,7 @@ STEPS = {
     "landmarks": "curator.exchange.steps:landmarks_step",
     "rebuild": "curator.exchange.steps:rebuild_step",
     "train": "curator.runs.training:train_run",
+    "test": "curator.runs.testing:score_on",
 }
 JOBS_KEPT = 50
 PATIENCE_S = 3

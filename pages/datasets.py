@@ -9,6 +9,8 @@ from curator.datasets.layouts import UnknownLayout
 from curator.datasets.listing import Listing, list_files
 from curator.datasets.overview import Overview, dataset_findings, dataset_overviews
 from curator.datasets.preview import Preview, preview_of
+from curator.faces.boxes import detector_of
+from curator.faces.tracking import left_to_track
 from curator.jobs import start_job
 from curator.web import widgets
 from curator.web.session import current_project
@@ -41,6 +43,23 @@ def add_table(dataset: Overview) -> None:
         start_job(project, "index", path=dataset.root, name=dataset.name, tables=[table])
 
 
+def choose_crop(name: str, is_busy: bool) -> None:
+    crops = {"dlib": "dlib: level, from the landmarks", "mtcnn": "MTCNN's box, as in the DJSTN paper"}
+    now = detector_of(project, name)
+    chosen = st.radio(
+        "The crop of new sets",
+        list(crops),
+        list(crops).index(now),
+        crops.__getitem__,
+        f"detector-{name}-{now}",
+    )
+    st.caption("Landmarks, marks and the sets that exist stay as they are.")
+    widgets.show_command("track", name, "--detector", chosen)
+    if st.button("Track with this crop", f"use-detector-{name}", disabled=is_busy or chosen == now):
+        start_job(project, "track", dataset=name, detector=chosen)
+        st.rerun()
+
+
 def show_preview(preview: Preview) -> None:
     found = f"{counted(preview.clips, 'clip')} of {counted(preview.subjects, 'named subject')}"
     left_out = "Every image and video matches."
@@ -56,6 +75,10 @@ def show_preview(preview: Preview) -> None:
 
 def show_dataset(dataset: Overview) -> None:
     name, tracking = dataset.name, widgets.latest_job("track", dataset=dataset.name)
+    detector = detector_of(project, name)
+    is_unfinished = dataset.tracked < dataset.clips or (
+        detector == "mtcnn" and left_to_track(project, name).clips_to_box > 0
+    )
     about, numbers = st.columns([2, 3], vertical_alignment="center")
     about.subheader(plain(name))
     about.caption(plain(f"{dataset.layout} · {dataset.root}"))
@@ -68,7 +91,7 @@ def show_dataset(dataset: Overview) -> None:
             To_mark=f"{dataset.clips - dataset.ready:,}",
         )
     with st.container(horizontal=True, vertical_alignment="center"):
-        can_track = dataset.tracked < dataset.clips and not widgets.is_running(tracking)
+        can_track = is_unfinished and not widgets.is_running(tracking)
         if can_track and st.button("Track faces", f"track-{name}", type="primary"):
             start_job(project, "track", dataset=name)
             st.rerun()
@@ -81,13 +104,16 @@ def show_dataset(dataset: Overview) -> None:
             "Index again", f"index-{name}", type="tertiary", help="Reads only the files that changed"
         ):
             start_job(project, "index", path=dataset.root, name=name)
+        with st.popover(f"Crop: {detector}", type="tertiary", key=f"crop-{name}"):
+            choose_crop(name, widgets.is_running(tracking))
         with st.popover("Table", type="tertiary", key=f"add-table-{name}"):
             add_table(dataset)
         with st.popover("Commands", type="tertiary", key=f"commands-{name}"):
             widgets.show_command("index", dataset.root, "--name", name)
             widgets.show_command("track", name)
         widgets.remove_button("dataset", name)
-    if dataset.tracked < dataset.clips:
+    # Choosing a crop can be at work, or have failed, while every clip is tracked.
+    if is_unfinished or (tracking and "detector" in tracking.request.arguments):
         widgets.show_job(tracking)
     if dataset.published:
         st.caption(plain(dataset.published))

@@ -13,6 +13,7 @@ from curator.cli import (
     exports,
     landmarks,
     marks,
+    prediction,
     results,
     review,
     runs,
@@ -39,6 +40,7 @@ for module in (
     exports,
     runs,
     results,
+    prediction,
     tables,
 ):
     app.add_typer(module.commands)

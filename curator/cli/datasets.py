@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from curator.cli.console import AsJson, pairs, print_json, project_of, say, say_findings, showing_progress
+from curator.project.records import Detector
 
 commands = typer.Typer()
 
@@ -59,16 +60,24 @@ def track(
     context: typer.Context,
     dataset: Annotated[str | None, typer.Argument(help="[default: all]")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="[default: one a core]")] = None,
+    detector: Annotated[
+        Detector | None,
+        typer.Option(help="Whose crop new sets get. It is remembered.  [default: as before, or dlib]"),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find landmarks in every frame, and suggest neutral and peak frames."""
     from curator.faces.tracking import track_datasets
 
     with showing_progress() as progress:
-        results = track_datasets(project_of(context), dataset, workers=workers, progress=progress)
+        results = track_datasets(
+            project_of(context), dataset, workers=workers, detector=detector, progress=progress
+        )
     for done in results:
         counts = f"tracked {done.summary}"
         say(f"{done.dataset}: {counts if done.clips or done.findings else 'every clip is tracked already'}.")
+        if done.detector == "mtcnn" or detector:
+            say(f"{done.dataset}: {done.crop_summary}.")
         say_findings(done.findings)
     if as_json:
         print_json(results)

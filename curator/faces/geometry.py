@@ -11,6 +11,9 @@ Points = NDArray[np.floating]
 Affine = NDArray[np.float64]
 """(..., 2, 3)"""
 
+Boxes = NDArray[np.floating]
+"""(..., 4): left, top, width and height. NaN where there is none."""
+
 # Points that expressions do not move, and where they lie on an upright face whose eyes are 1 apart.
 _RIGID_PLACES = {
     0: (-1.12, 0.05),
@@ -57,6 +60,12 @@ def face_crop(points: Points) -> Affine:
     crop = 0.39 * to_upright(points)
     crop[..., 2] += (0.5, 0.25)
     return crop
+
+
+def box_crop(box: Boxes) -> Affine:
+    """From pixels to a unit square that the box is stretched to fill. It does not level the head."""
+    left, top, width, height = box.tolist()
+    return np.array([[1 / width, 0, -left / width], [0, 1 / height, -top / height]])
 
 
 def is_found(points: Points) -> NDArray[np.bool_]:

@@ -2,17 +2,21 @@
 
 import time
 import uuid
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from curator.faces.boxes import box_clip, boxes_to_arrow, choose_detector, detector_of
 from curator.faces.clip_tracking import TrackedClip, track_clip
-from curator.faces.geometry import is_found
+from curator.faces.geometry import Points, is_found
 from curator.faces.landmark_model import landmark_model_path
+from curator.faces.mtcnn import refuse_if_missing
 from curator.faces.tracks import load_tracks, points_to_arrow
 from curator.media.pictures import UnreadableMedia
 from curator.project.clips import select_clips
@@ -23,7 +27,7 @@ from curator.project.files import read_parquet, write_parquet, written_whole
 from curator.project.findings import save_findings
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
-from curator.project.records import Clip, Finding
+from curator.project.records import Clip, Detector, Finding
 from curator.project.schemas import TRACKS
 
 SAVE_EVERY_S = 3
@@ -32,6 +36,10 @@ CLIPS_PER_ROW_GROUP = 64
 # Copies of one file share a track.
 _UNTRACKED = """clip_id IN (SELECT min(clip_id) FROM clip_records WHERE dataset = ? AND n_found IS NULL
                             GROUP BY content_hash, correction)"""
+_UNBOXED = """clip_id IN (SELECT min(clip_id) FROM corrected_clips ANTI JOIN boxes USING (clip_id)
+                          WHERE dataset = ? GROUP BY content_hash, correction)"""
+
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -53,21 +61,63 @@ class TrackCounts:
 @dataclass(frozen=True)
 class Tracked(TrackCounts):
     findings: list[Finding]
+    detector: Detector
+    boxed_clips: int
+    """Those given MTCNN's boxes by this call."""
+    frames_without_box: int
+    """Of their frames that have landmarks."""
+
+    @property
+    def crop_summary(self) -> str:
+        boxed = f". It looked at {self.boxed_clips:,} clips, and missed the face in {self.frames_without_box:,} frames"
+        return f"new sets get the crop of {self.detector}" + boxed * bool(self.boxed_clips)
+
+
+@dataclass(frozen=True)
+class Todo:
+    """The clips and frames that lack landmarks, and those that lack the boxes which their dataset asks for."""
+
+    clips: int
+    frames: int
+    clips_to_box: int
+    frames_to_box: int
 
 
 def track_datasets(
-    project: Project, dataset: str | None = None, *, workers: int | None = None, progress: Progress = silent
+    project: Project,
+    dataset: str | None = None,
+    *,
+    workers: int | None = None,
+    detector: Detector | None = None,
+    progress: Progress = silent,
 ) -> list[Tracked]:
-    """Landmarks and suggestions for one dataset, or for all. Stopped early, it keeps the finished clips."""
+    """Landmarks and suggestions for one dataset, or for all. Stopped early, it keeps the finished clips.
+
+    A `detector` becomes the datasets' own. Without one, each keeps the one that it has.
+    """
     names = [project.existing("dataset", dataset).name] if dataset else project.names("dataset")
     if not names:
         raise CuratorError(f"{project.folder} has no dataset to track. Add one with `curator index PATH`.")
-    (todo,) = query_rows(
-        project, "SELECT count(*) AS clips FROM clip_records WHERE dataset IN ? AND n_found IS NULL", [names]
-    )
+    if detector:
+        refuse_if_missing(detector)
+        for name in names:
+            with project.working_on("dataset", name):
+                choose_detector(project, name, detector)
+    todo = {name: left_to_track(project, name) for name in names}
+    clips = sum(max(each.clips, each.clips_to_box) for each in todo.values())
     # A worker spends a second loading dlib's models, so the datasets share workers and none is spare.
-    with Processes(min(workers or core_count(), max(todo["clips"], 1))) as processes:
-        return [_track_dataset(project, name, processes, progress) for name in names]
+    with Processes(min(workers or core_count(), max(clips, 1))) as processes:
+        return [_track_dataset(project, name, todo[name], processes, progress) for name in names]
+
+
+def left_to_track(project: Project, dataset: str) -> Todo:
+    def count(condition: str) -> list[int]:
+        sql = f"SELECT count(*), coalesce(sum(n_frames), 0)::BIGINT FROM stored_clips WHERE {condition}"
+        return list(query_rows(project, sql, [dataset])[0].values())
+
+    return Todo(
+        *count(_UNTRACKED), *(count(_UNBOXED) if detector_of(project, dataset) == "mtcnn" else (0, 0))
+    )
 
 
 def track_one(project: Project, clip: Clip) -> None:
@@ -75,23 +125,27 @@ def track_one(project: Project, clip: Clip) -> None:
     with project.working_on("dataset", clip.dataset):
         if load_tracks(project, [clip]):
             return
-        result = track_clip(landmark_model_path(), clip)
-        if isinstance(result, Finding):
-            raise UnreadableMedia(result.message)
-        with _TrackWriter(project.path("dataset", clip.dataset)) as writer:
-            writer.add(result)
+        folder = project.path("dataset", clip.dataset)
+        track = _unless_unreadable(track_clip(landmark_model_path(), clip))
+        write_parquet(_new_file(folder / "tracks"), _table(folder, [track]))
+        if detector_of(project, clip.dataset) == "mtcnn":
+            boxed = _unless_unreadable(box_clip((replace(clip, view=track.view), track.points)))
+            write_parquet(_new_file(folder / "boxes"), boxes_to_arrow(folder, [boxed]))
 
 
 def replace_tracks(project: Project, dataset: str, clips: Sequence[TrackedClip]) -> None:
-    """Stores these tracks in place of their clips' old ones. The caller holds the dataset's lock."""
+    """Stores these tracks in place of their clips' old ones. The caller holds the dataset's lock.
+
+    Their boxes are dropped, since the new landmarks may be another face's.
+    """
     folder = project.path("dataset", dataset)
     by_key = {(clip.content_hash, clip.correction): clip for clip in clips}
     emptied = []
     # Everything is written before anything is renamed, and the new file last: a clip never has two tracks.
     with ExitStack() as renames:
-        new = renames.enter_context(written_whole(_new_file(folder)))
+        new = renames.enter_context(written_whole(_new_file(folder / "tracks")))
         write_parquet(new, _table(folder, list(by_key.values())), CLIPS_PER_ROW_GROUP)
-        for path in sorted(folder.glob("tracks/*.parquet")):
+        for path in [*folder.glob("tracks/*.parquet"), *folder.glob("boxes/*.parquet")]:
             old = read_parquet(path)
             keys = zip(old["content_hash"].to_pylist(), old["correction"].to_pylist(), strict=True)
             kept = [key not in by_key for key in keys]
@@ -105,62 +159,86 @@ def replace_tracks(project: Project, dataset: str, clips: Sequence[TrackedClip])
         path.unlink()
 
 
-def _track_dataset(project: Project, dataset: str, processes: Processes, progress: Progress) -> Tracked:
+def _track_dataset(
+    project: Project, dataset: str, todo: Todo, processes: Processes, progress: Progress
+) -> Tracked:
+    folder = project.path("dataset", dataset)
+    findings: list[Finding] = []
+    clips = frames = found = crowded = boxed_clips = boxed_frames = missed = 0
     with project.working_on("dataset", dataset):
-        (todo,) = query_rows(
-            project,
-            f"SELECT count(*) AS clips, sum(n_frames)::BIGINT AS frames FROM stored_clips WHERE {_UNTRACKED}",
-            [dataset],
-        )
-        findings: list[Finding] = []
-        clips = frames = found = crowded = 0
-        if todo["clips"]:
-            progress(f"Tracking {dataset}", 0, todo["frames"])
+        if todo.clips_to_box:
+            refuse_if_missing("mtcnn")
+        if todo.clips:
+            progress(f"Tracking {dataset}", 0, todo.frames)
             work = partial(track_clip, landmark_model_path())
-            tasks = select_clips(project, _UNTRACKED, [dataset])
-            with _TrackWriter(project.path("dataset", dataset)) as writer:
-                for result in processes.run(work, tasks):
-                    if isinstance(result, Finding):
-                        findings.append(result)
-                        continue
-                    writer.add(result)
-                    clips, frames = clips + 1, frames + len(result.points)
-                    found += int(is_found(result.points).sum())
-                    crowded += result.most_faces > 1
-                    progress(f"Tracking {dataset}", frames, todo["frames"])
+            tracks = processes.run(work, select_clips(project, _UNTRACKED, [dataset]))
+            with _saving(folder / "tracks", partial(_table, folder)) as save:
+                for track in _sifted(tracks, findings):
+                    save(track)
+                    clips, frames = clips + 1, frames + len(track.points)
+                    found += int(is_found(track.points).sum())
+                    crowded += track.most_faces > 1
+                    progress(f"Tracking {dataset}", frames, todo.frames)
+        if todo.clips_to_box:
+            with _saving(folder / "boxes", partial(boxes_to_arrow, folder)) as save:
+                for boxed in _sifted(processes.run(box_clip, _to_box(project, dataset)), findings):
+                    save(boxed)
+                    boxed_clips, boxed_frames = boxed_clips + 1, boxed_frames + len(boxed.boxes)
+                    missed += boxed.missed
+                    progress(f"Finding MTCNN's boxes in {dataset}", boxed_frames, todo.frames_to_box)
         save_findings(project, dataset, "track", findings)
     if findings and not project.dataset(dataset).root.exists():
         raise CuratorError(findings[0].message)
-    return Tracked(dataset, clips, frames, frames - found, crowded, findings)
+    detector = detector_of(project, dataset)
+    return Tracked(dataset, clips, frames, frames - found, crowded, findings, detector, boxed_clips, missed)
 
 
-class _TrackWriter:
+def _to_box(project: Project, dataset: str) -> Iterator[tuple[Clip, Points]]:
+    clips = select_clips(project, _UNBOXED, [dataset])
+    while some := list(islice(clips, CLIPS_PER_ROW_GROUP)):
+        tracks = load_tracks(project, some)
+        yield from ((clip, tracks[clip.clip_id].points) for clip in some if clip.clip_id in tracks)
+
+
+def _sifted(results: Iterable[Done | Finding], findings: list[Finding]) -> Iterator[Done]:
+    for result in results:
+        if isinstance(result, Finding):
+            findings.append(result)
+        else:
+            yield result
+
+
+def _unless_unreadable(result: Done | Finding) -> Done:
+    if isinstance(result, Finding):
+        raise UnreadableMedia(result.message)
+    return result
+
+
+@contextmanager
+def _saving(folder: Path, to_table: Callable[[list[Any]], pa.Table]) -> Iterator[Callable[[Any], None]]:
     """Saves finished clips every few seconds, each time to a new file."""
+    unsaved: list[Any] = []
+    saved_at = time.monotonic()
 
-    def __init__(self, dataset_folder: Path) -> None:
-        self._folder = dataset_folder
-        self._unsaved: list[TrackedClip] = []
-        self._saved_at = time.monotonic()
-
-    def __enter__(self) -> "_TrackWriter":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._save()
-
-    def add(self, clip: TrackedClip) -> None:
-        self._unsaved.append(clip)
-        if time.monotonic() - self._saved_at > SAVE_EVERY_S:
-            self._save()
-
-    def _save(self) -> None:
-        clips, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
+    def flush() -> None:
+        nonlocal unsaved, saved_at
+        clips, unsaved, saved_at = unsaved, [], time.monotonic()
         if clips:
-            write_parquet(_new_file(self._folder), _table(self._folder, clips), CLIPS_PER_ROW_GROUP)
+            write_parquet(_new_file(folder), to_table(clips), CLIPS_PER_ROW_GROUP)
+
+    def save(clip: Any) -> None:
+        unsaved.append(clip)
+        if time.monotonic() - saved_at > SAVE_EVERY_S:
+            flush()
+
+    try:
+        yield save
+    finally:
+        flush()
 
 
-def _new_file(dataset_folder: Path) -> Path:
-    return dataset_folder / "tracks" / f"{uuid.uuid4().hex}.parquet"
+def _new_file(folder: Path) -> Path:
+    return folder / f"{uuid.uuid4().hex}.parquet"
 
 
 def _table(dataset_folder: Path, clips: Sequence[TrackedClip]) -> pa.Table:

@@ -51,11 +51,15 @@ def frames_of(row: Row, accept_suggestions: bool) -> tuple[str, KeyFrames]:
         return row["frames_source"] or "dataset", KeyFrames(peak_frame=0)
     # In a clip of several episodes, the middle frame may belong to another.
     if row["label"] == NEUTRAL and row["n_episodes"] == 1:
-        middle = row["n_frames"] // 2
-        return "middle", KeyFrames(0 if row["has_neutral"] else None, onset_frame=middle, peak_frame=middle)
+        return "middle", middle_frames(row["n_frames"], row["has_neutral"])
     if decided.peak_frame is None and accept_suggestions and (suggested := _suggested(row, decided)):
         return "suggestion", suggested
     return row["frames_source"], decided
+
+
+def middle_frames(n_frames: int, has_neutral: bool) -> KeyFrames:
+    """Those of a clip that shows no expression."""
+    return KeyFrames(0 if has_neutral else None, onset_frame=n_frames // 2, peak_frame=n_frames // 2)
 
 
 def surest(suggestions: Sequence[Row]) -> Row:

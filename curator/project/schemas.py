@@ -39,6 +39,7 @@ TRACKS = pa.schema(
     | {"points": pa.list_(pa.list_(FLOAT)), "movement": pa.list_(FLOAT)}
     | {"suggestions": pa.list_(pa.struct(_KEY_FRAMES | {"confidence": FLOAT}))}
 )
+BOXES = pa.schema({"dataset": TEXT, "content_hash": TEXT, "correction": TEXT, "boxes": pa.list_(FLOAT)})
 FINDINGS = pa.schema(
     dict.fromkeys(["dataset", "clip_id", "path", "check_name", "severity", "message", "other_clip_id"], TEXT)
     | {"frame": INT}
@@ -68,6 +69,7 @@ STORED_TABLES = {
     "stored_clips": Stored("datasets/[!.]*/clips.parquet", CLIPS),
     "stored_subjects": Stored("datasets/[!.]*/subjects.parquet", SUBJECTS),
     "stored_tracks": Stored("datasets/[!.]*/tracks/*.parquet", TRACKS),
+    "stored_boxes": Stored("datasets/[!.]*/boxes/*.parquet", BOXES),
     "stored_findings": Stored("datasets/[!.]*/findings/*.parquet", FINDINGS),
     "stored_samples": Stored("sets/[!.]*/samples.parquet", SAMPLES),
     "splits": Stored("sets/[!.]*/splits.parquet", SPLITS),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curator.faces.geometry import Points, aligned, face_crop, is_found
+from curator.faces.geometry import Affine, Boxes, Points, aligned, box_crop, face_crop, is_found
 from curator.project.labels import NEUTRAL
 from curator.project.records import Footage, KeyFrames, View
 from curator.sets.samples import Reference, Sample
@@ -36,6 +36,13 @@ class TrackedEpisode:
     height: int
     view: View
     footage: Footage
+    boxes: Boxes | None = None
+    """(frames of the clip, 4), where samples are cropped to MTCNN's box."""
+
+    def crop_at(self, frame: int) -> Affine | None:
+        if self.boxes is None:
+            return face_crop(self.points[frame])
+        return None if np.isnan(self.boxes[frame]).any() else box_crop(self.boxes[frame])
 
 
 def peak_sample(episode: TrackedEpisode, sample_id: str) -> Sample:
@@ -58,7 +65,7 @@ def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
     neutral, peak = episode.key_frames.neutral_frame, episode.key_frames.peak_frame
     if neutral is None or peak is None or neutral == peak:
         return None
-    if not is_found(episode.points[[neutral, peak]]).all():
+    if not is_found(episode.points[[neutral, peak]]).all() or episode.crop_at(neutral) is None:
         return None
     shapes = aligned(episode.points)
     distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
@@ -86,6 +93,8 @@ def _sample(
     points, usable = episode.points, is_found(episode.points)
     if not usable[peak]:
         raise LeftOut("no face was found in the peak frame")
+    if (crop := episode.crop_at(peak)) is None:
+        raise LeftOut("MTCNN found no face in the peak frame")
 
     reference: Reference
     if len(points) == 1:
@@ -115,7 +124,7 @@ def _sample(
         neutral_frame=neutral,
         points=points[first : last + 1].copy(),
         reference_points=at_rest.astype(np.float32),
-        crop=face_crop(points[peak]),
+        crop=crop,
         width=episode.width,
         height=episode.height,
         view=episode.view,

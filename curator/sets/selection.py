@@ -3,13 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from curator.faces.boxes import load_boxes, shared_detector
 from curator.faces.tracks import points_from_arrow
-from curator.faces.usable_episodes import CONFLICTING, UNCONFIRMED, episode_rows, frames_of
+from curator.faces.usable_episodes import CONFLICTING, UNCONFIRMED, UNTRACKED, episode_rows, frames_of
 from curator.project.clips import footage_from_row
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, in_label_order
-from curator.project.records import View
+from curator.project.records import Detector, View
 from curator.sets.cutting import LeftOut, TrackedEpisode, neutral_sample, peak_sample
 from curator.sets.filters import apply_filters
 from curator.sets.recipes import Recipe
@@ -24,11 +25,13 @@ class Selection:
     left_out: Counter[str] = field(default_factory=Counter)
     """How many episodes gave no sample, by reason."""
     notes: list[str] = field(default_factory=list)
+    detector: Detector = "dlib"
 
 
 def select_samples(project: Project, recipe: Recipe) -> Selection:
     filtered = apply_filters(project, recipe)
-    selection = Selection(notes=filtered.notes)
+    selection = Selection(notes=filtered.notes, detector=shared_detector(project, recipe.datasets))
+    boxes = load_boxes(project, recipe.datasets)
     labels: set[str] = set()
     roots = {name: project.dataset(name).root for name in recipe.datasets}
     episodes_of: Counter[str] = Counter()
@@ -40,6 +43,8 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
         try:
             if reason := filtered.reasons.get(row["clip_id"]) or row["left_out"]:
                 raise LeftOut(reason)
+            if selection.detector == "mtcnn" and row["clip_id"] not in boxes:
+                raise LeftOut(UNTRACKED)
             frames_source, key_frames = frames_of(row, recipe.accept_suggestions)
             episode = TrackedEpisode(
                 **{name: row[name] for name in ("dataset", "clip_id", "subject", "label_source")},
@@ -51,6 +56,7 @@ def select_samples(project: Project, recipe: Recipe) -> Selection:
                 points=points_from_arrow(points.values),
                 view=View(row["rotation"], row["side"]),
                 footage=footage_from_row(row, roots[row["dataset"]]),
+                boxes=boxes.get(row["clip_id"]),
             )
             wants_neutral = recipe.cuts_neutral and NEUTRAL not in (row["label"], episode.label)
             if (

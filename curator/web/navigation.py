@@ -35,6 +35,7 @@ PAGES = {
     "sets": Page("Sets"),
     "train": Page("Train"),
     "results": Page("Results"),
+    "predict": Page("Predict"),
     "team": Page("Team"),
 }
 

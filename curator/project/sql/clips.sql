@@ -30,6 +30,10 @@ CREATE OR REPLACE VIEW tracks AS
 SELECT c.clip_id, c.has_neutral, t.*
 FROM corrected_clips c JOIN stored_tracks t USING (dataset, content_hash, correction);
 
+-- MTCNN's left, top, width and height, for one frame after another.
+CREATE OR REPLACE VIEW boxes AS
+SELECT dataset, clip_id, boxes FROM corrected_clips JOIN stored_boxes USING (dataset, content_hash, correction);
+
 CREATE OR REPLACE VIEW clip_records AS
 SELECT c.*, t.n_found,
        coalesce(t.rotation, (nullif(correction, '') ->> 'rotation')::INT, if(may_be_sideways, NULL, 0)) AS rotation,

@@ -1,0 +1,146 @@
+"""A run's final model on another set: other people, and often another camera and other light."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from curator.project.errors import CuratorError
+from curator.project.files import read_parquet, write_parquet
+from curator.project.folder import Project
+from curator.project.progress import Progress, silent
+from curator.project.schemas import PREDICTIONS
+from curator.runs.prediction import needs_sequences, probabilities_for
+from curator.runs.saved import SavedModel, final_model
+from curator.runs.scores import Scores, confusion_matrix, scores
+from curator.runs.store import Run, open_run
+from curator.sets.overlap import overlap_of
+from curator.sets.samples import Sample
+from curator.sets.store import SampleSet, open_set
+from fer_models.models import Model
+
+FOLDER = "tested-on"
+TESTED = pa.schema([field for field in PREDICTIONS if field.name not in ("run", "split")])
+EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class TestedOn:
+    __test__ = False  # Its name would have pytest collect it.
+
+    run: str
+    set_name: str
+    """The set that was tested, which may have been removed since."""
+    scores: Scores
+    labels: list[str]
+    """The model's."""
+    confusion: list[list[int]]
+    """A row for each true label, a column for each predicted one."""
+    notes: list[str]
+
+
+def score_on(
+    project: Project, run_name: str, set_name: str, *, own: Model | None = None, progress: Progress = silent
+) -> TestedOn:
+    """Scores the final model once. Asked again, it gives the stored result."""
+    run, other = open_run(project, run_name), open_set(project, set_name)
+    file = run.folder / FOLDER / f"{other.name}.parquet"
+    if not file.exists() or _about(read_parquet(file))["stamp"] != other.stamp:
+        model, trained = final_model(run, own), open_set(project, run.config.set_name)
+        refuse_shared(project, trained, other, progress=progress)
+        tested = predictions_on(model, other, progress=progress)
+        about = {"stamp": other.stamp, "labels": model.about.labels, "notes": _notes(trained, other)}
+        table = pa.Table.from_pandas(tested, TESTED, preserve_index=False)
+        project.existing("run", run_name)  # Writing must not bring back half of a run that was just removed.
+        write_parquet(file, table.replace_schema_metadata({"about": json.dumps(about)}))
+    return _result(run, file)
+
+
+def tested_on(project: Project, run_name: str) -> list[TestedOn]:
+    run = open_run(project, run_name)
+    return [_result(run, file) for file in sorted(run.folder.glob(f"{FOLDER}/[!.]*.parquet"))]
+
+
+def predictions_on(model: SavedModel, sample_set: SampleSet, *, progress: Progress = silent) -> pd.DataFrame:
+    """sample_id, subject, label, predicted and probabilities, for each original whose label the model knows.
+
+    It does not know whom the model was trained on: call `refuse_shared` first.
+    """
+    labels = model.about.labels
+    samples = usable_samples(sample_set, labels, model.about.detector, needs_sequences(model))
+    rows = [
+        (sample.sample_id, sample.subject, sample.label, labels[row.argmax()], row)
+        for sample, row in zip(samples, probabilities_for(model, samples, progress), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=TESTED.names)
+
+
+def usable_samples(
+    sample_set: SampleSet, labels: list[str], detector: str, sequences_only: bool
+) -> list[Sample]:
+    """Those that such a model can be tested on. It needs no weights, so it can refuse before training."""
+    name, summary = sample_set.name, sample_set.summary
+    if summary.detector != detector:
+        raise CuratorError(
+            f"The model takes {detector}'s crop, and the set {name} has {summary.detector}'s. "
+            f"Track its datasets with --detector {detector}, and make a new set."
+        )
+    samples = [sample for sample in sample_set.samples() if sample.label in labels]
+    if not samples:
+        raise CuratorError(
+            f"The set {name} has {', '.join(summary.labels)}, and the model knows only {', '.join(labels)}. "
+            "Choose a set that has some of those."
+        )
+    if sequences_only and (stills := sum(sample.footage.n_frames == 1 for sample in samples)):
+        raise CuratorError(
+            f"The model needs sequences, and the set {name} has {stills:,} stills. "
+            "Make a set of videos or sequences alone, or choose another model."
+        )
+    return samples
+
+
+def refuse_shared(
+    project: Project, trained_set: SampleSet, other_set: SampleSet, *, progress: Progress = silent
+) -> None:
+    """A model is never scored on a person or a picture that it has learnt from."""
+    if trained_set.name == other_set.name:
+        raise CuratorError(
+            f"The final model learns from all of {other_set.name}, so it cannot be tested on it. "
+            "The run's results are that set's scores. Choose a set of other people."
+        )
+    overlap = overlap_of(project, trained_set.samples(), other_set.samples(), progress)
+    shared = [
+        f"{kind}: {len(names):,} ({'; '.join(names[:EXAMPLES])}{'; …' * (len(names) > EXAMPLES)})"
+        for kind, names in (("People", overlap.people), ("Clips", overlap.clips))
+        if names
+    ]
+    if shared:
+        raise CuratorError(
+            f"The set {other_set.name} shares people or content with {trained_set.name}, so a score on it "
+            f"would be too high. {'. '.join(shared)}. Make a set without them."
+        )
+
+
+def _notes(trained: SampleSet, other: SampleSet) -> list[str]:
+    known, counts, notes = trained.summary.labels, other.summary.samples, []
+    if unknown := [f"{label} ({count:,})" for label, count in counts.items() if label not in known]:
+        notes.append(f"Samples left out, since the model does not know their label: {', '.join(unknown)}.")
+    if absent := [label for label in known if label not in counts]:
+        notes.append(f"{other.name} has no {' or '.join(absent)}, though the model may answer so.")
+    if any(sample.subject is None for each in (trained, other) for sample in each.samples()):
+        notes.append("Some clips name no subject, so the two sets may share people unseen.")
+    return notes
+
+
+def _about(table: pa.Table) -> dict:
+    return json.loads(table.schema.metadata[b"about"])
+
+
+def _result(run: Run, file: Path) -> TestedOn:
+    table = read_parquet(file)
+    about, tested = _about(table), table.drop_columns(["probabilities"]).to_pandas()
+    labels = about["labels"]
+    confusion = confusion_matrix(tested, labels).tolist()
+    return TestedOn(run.name, file.stem, scores(tested, labels), labels, confusion, about["notes"])
