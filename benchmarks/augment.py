@@ -12,7 +12,7 @@ from curator.datasets.indexing import index_dataset
 from curator.demo.layouts import write_mmi
 from curator.faces.tracking import track_datasets
 from curator.project.folder import Project
-from curator.sets.preview import clips_with_faces
+from curator.sets.preview import KEPT, clips_with_faces
 from tests.serving import Server
 
 CHANGES = 24
@@ -39,7 +39,7 @@ STOPWATCH = """() => {
 def main() -> None:
     with scratch() as folder, chromium() as browser:
         project = Project(folder / "project")
-        write_mmi(folder / "mmi", people=2, labels=["happiness"])
+        write_mmi(folder / "mmi", people=2, labels=["happiness", "surprise", "anger"])
         index_dataset(project, folder / "mmi")
         track_datasets(project)
         with Server(project) as server:
@@ -65,6 +65,7 @@ def main() -> None:
             delays = [_clicked(page, page.get_by_role("radio", name=name)) for name in models]
             show("Augment: another model", spread(delays))
             others = [clip for clip in clips_with_faces(project, "mmi") if clip != FIRST_CLIP]
+            assert len(others) > KEPT, "The page would not have to decode them again."
             delays = [_pick(page, "Clip", clip) for clip in islice(cycle(others), CHANGES)]
             show("Augment: another clip, decoded anew", spread(delays))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 
 from curator.faces.geometry import Points, is_found
 from curator.faces.tracks import points_from_arrow
+from curator.faces.usable_episodes import Row, surest
 from curator.media.pictures import Picture
 from curator.project.clips import footage_from_row
 from curator.project.database import query, query_rows
@@ -23,9 +25,10 @@ from curator.sets.rendering import read_window, render
 from curator.sets.samples import Sample
 from curator.sets.variants import Variant, draw_variant
 from fer_models.inputs import Faces, Window
-from fer_models.preprocessing import ModelInput
+from fer_models.preprocessing import MODEL_INPUTS, ModelInput
 
 MOST_LISTED = 200
+KEPT = 4
 RANDOM_SHOWN = 8
 TILE = 128
 PAPER, INK, LANDMARK, MOVEMENT = (240, 242, 241), (15, 118, 110), (90, 255, 220), (213, 94, 0)
@@ -60,6 +63,25 @@ class Preview:
         return list(map(PreviewedVariant, variants, frames, _received(given, self.model)))
 
 
+class Previews:
+    """For one visit to the page. Decisions are slow to ask for, so those of all listed clips come at once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._episodes: dict[str, Row] = {}
+        self.clips, self.of = lru_cache(KEPT)(self._clips), lru_cache(KEPT)(self._preview)
+
+    def _clips(self, dataset: str, containing: str) -> list[str]:
+        clip_ids = clips_with_faces(self._project, dataset, containing)
+        self._episodes |= _first_episodes(self._project, clip_ids)
+        return clip_ids
+
+    def _preview(self, clip_id: str, model: str) -> Preview:
+        return Preview(
+            preview_sample(self._project, clip_id, self._episodes.get(clip_id)), MODEL_INPUTS[model]
+        )
+
+
 def clips_with_faces(project: Project, dataset: str, containing: str = "") -> list[str]:
     """The first that have this text in their id."""
     sql = """SELECT clip_id FROM clips WHERE dataset = ? AND n_found > 0 AND NOT excluded
@@ -67,20 +89,30 @@ def clips_with_faces(project: Project, dataset: str, containing: str = "") -> li
     return [row["clip_id"] for row in query_rows(project, sql, [dataset, containing, MOST_LISTED])]
 
 
-def preview_sample(project: Project, clip_id: str) -> Sample:
+def _first_episodes(project: Project, clip_ids: list[str]) -> dict[str, Row]:
+    """Of each clip, with the key of its track."""
+    sql = """SELECT DISTINCT ON (clip_id) clip_id, c.dataset, c.content_hash, c.correction, o.* EXCLUDE (clip_id)
+             FROM corrected_clips c LEFT JOIN episode_outcomes o USING (clip_id)
+             WHERE clip_id IN ? ORDER BY clip_id, o.peak_frame, o.episode_id"""
+    return {row["clip_id"]: row for row in query_rows(project, sql, [clip_ids])}
+
+
+def preview_sample(project: Project, clip_id: str, first_episode: Row | None = None) -> Sample:
     """At the clip's first decided peak, else its surest suggestion, else its middle. It needs no label."""
-    sql = """SELECT t.*, o.* EXCLUDE (clip_id), c.kind, c.files, c.times, c.checksums
-             FROM tracks t JOIN stored_clips c USING (clip_id) LEFT JOIN episode_outcomes o USING (clip_id)
-             WHERE clip_id = ? ORDER BY peak_frame, episode_id LIMIT 1"""
-    found = query(project, sql, [clip_id])
+    row = first_episode or _first_episodes(project, [clip_id]).get(clip_id, {})
+    sql = """SELECT t.*, c.kind, c.files, c.times, c.checksums
+             FROM stored_tracks t JOIN stored_clips c USING (dataset, content_hash)
+             WHERE clip_id = ? AND content_hash = ? AND correction = ?"""
+    found = query(project, sql, [clip_id, row.get("content_hash"), row.get("correction")])
     if not found:
         raise CuratorError(f"{clip_id} is not tracked. Track its dataset first.")
-    (row,), points = found.drop_columns(["points"]).to_pylist(), points_from_arrow(found["points"][0].values)
+    row = row | found.drop_columns(["points"]).to_pylist()[0]
+    points = points_from_arrow(found["points"][0].values)
 
     if row["peak_frame"] is not None:
         source, frames = row["frames_source"], row
     elif row["suggestions"] and row["label"] != NEUTRAL and len(points) > 1:
-        source, frames = "suggestion", max(row["suggestions"], key=lambda episode: episode["confidence"])
+        source, frames = "suggestion", surest(row["suggestions"])
     else:
         with_face = np.flatnonzero(is_found(points)).tolist() or [0]
         source, frames = "middle", {"peak_frame": with_face[len(with_face) // 2]}
