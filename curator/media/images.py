@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -13,6 +14,8 @@ FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP")
 EXIF_ON_ITS_SIDE = (5, 6, 7, 8)
 WHITES = (2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1)
 """Cameras store 10 or 12 bits in 16-bit files, and do not say so."""
+DITHERED = 0.25
+"""How strongly one step opposes the next, as a correlation. Pure noise has 0.5."""
 
 
 class NotAnImage(UnreadableMedia):
@@ -38,13 +41,26 @@ def image_size(path: Path) -> tuple[int, int]:
 def read_image(path: Path, *, grey: bool) -> Picture:
     with _opened(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
+        may_be_dithered = image.mode in ("1", "P", "PA")
         if image.mode.startswith(("I", "F")):
             image = _in_eight_bits(image)
         elif image.has_transparency_data:
             image = _on_white(image.convert("RGBA"))
         elif image.mode == "LAB":
             image = image.convert("RGB")  # Pillow has no direct way from it to grey.
-        return np.array(image.convert("L" if grey else "RGB"))
+        picture = np.array(image.convert("L" if grey else "RGB"))
+    return _undithered(picture) if grey and may_be_dithered else picture
+
+
+def _undithered(grey: Picture) -> Picture:
+    """Dithering spreads a shade over several pixels, and the landmark predictor compares single ones.
+
+    It shows in steps from pixel to pixel that alternate in sign, where a photograph's run on.
+    """
+    steps = np.diff(grey.astype(np.float32))
+    if np.vdot(steps[:, 1:], steps[:, :-1]) >= -DITHERED * np.vdot(steps, steps):
+        return grey
+    return np.asarray(cv2.GaussianBlur(grey, (0, 0), 1), np.uint8)
 
 
 def _in_eight_bits(image: Image.Image) -> Image.Image:

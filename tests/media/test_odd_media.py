@@ -1,5 +1,7 @@
 """However a picture is stored, it gives the pixels and landmarks of its plain form."""
 
+from io import BytesIO
+
 import av
 import cv2
 import numpy as np
@@ -75,6 +77,8 @@ ODD_FORMS = {
     "palette.png": with_palette,
     "palette.tiff": with_palette,
     "palette.gif": with_palette,
+    "dithered.gif": in_mode("P"),
+    "dithered-to-black-and-white.png": in_mode("1"),
     "grey.jpg": in_mode("L", quality=95),
     "grey.pgm": in_mode("L"),
     "grey-alpha.png": in_mode("LA"),
@@ -96,7 +100,10 @@ def landmark_errors(plain, folder):
         write(plain, path := folder / name)
         probe, footage = probe_file(path), footage_of(path)
         assert (probe.width, probe.height) == plain.size, name
-        colours = np.asarray((plain.convert("L") if "grey" in name else plain).convert("RGB"), int)
+        shown = plain.convert("L") if "grey" in name else plain
+        if "dithered" in name:  # It is shown as it is stored.
+            shown = Image.open(BytesIO(path.read_bytes()))
+        colours = np.asarray(shown.convert("RGB"), int)
         assert np.abs(read_frame(footage, View(), 0) - colours).mean() < 3, name
         (points,) = follow_face(read_frames(footage, View(), grey=True), "both", landmark_model_path())
         errors[name] = np.linalg.norm(points - expected, axis=1).mean() / eyes
@@ -112,6 +119,15 @@ def test_every_odd_form_of_a_real_face_gives_its_picture_and_landmarks(tmp_path,
     with Image.open(min(real_data.glob("london/*/*.jpg"))) as photo:
         errors = landmark_errors(photo.crop((50, 0, 625, 675)), tmp_path)
     assert {name: error for name, error in errors.items() if not error < 0.02} == {}
+
+
+@pytest.mark.parametrize("side", [48, 256])
+def test_a_palette_picture_that_is_not_dithered_is_not_smoothed(tmp_path, side):
+    picture = Image.fromarray(Portrait(invent_person(2), (256, 256)).draw()).resize((side, side)).quantize()
+    picture.save(tmp_path / "a.png")
+    assert np.array_equal(
+        read_frame(footage_of(tmp_path / "a.png"), View(), 0, grey=True), picture.convert("L")
+    )
 
 
 @pytest.mark.parametrize(
