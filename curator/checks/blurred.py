@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from curator.checks.survey import Survey
 from curator.project.records import Finding
 
@@ -12,8 +10,7 @@ SHARE_OF_USUAL = 0.7
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    clips = [(clip, survey.appearances.sharpness[row]) for clip, row in survey.measured_clips()]
-    usual = np.median([sharpness for _, sharpness in clips] or [0])
+    clips, usual = survey.measured_clips(survey.appearances.sharpness)
     least = max(BLURRED, SHARE_OF_USUAL * usual)
     for clip, sharpness in clips:
         if sharpness < least:

@@ -1,13 +1,12 @@
 """Reading anyone's list of training or test clips."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from curator.checks.naming import ClipNames
 from curator.project.errors import CuratorError
-from curator.project.tables import read_table
+from curator.project.tables import read_list
 
 ROWS_TO_FIND_THE_COLUMN = 1000
 _LIKE_A_PATH = re.compile(r"\w[\\/]\w|\.[A-Za-z]\w{1,3}\b")
@@ -30,7 +29,7 @@ class SplitList:
 
 def read_split_list(path: Path, names: ClipNames) -> SplitList:
     """A line or row for each clip or frame. The column that names clips is found by trying each."""
-    rows = _every_row(path)
+    rows = read_list(path)
     tried = rows[:: 1 + len(rows) // ROWS_TO_FIND_THE_COLUMN]
 
     def fit(column: int) -> tuple[bool, int, int]:
@@ -66,21 +65,6 @@ def read_split_list(path: Path, names: ClipNames) -> SplitList:
             "Give a path or a clip id on each line, and check the dataset."
         )
     return found
-
-
-def _every_row(path: Path) -> list[list[str]]:
-    """A list may have no header, so its widest row stands in for one, and the rows above that are kept."""
-    top: list[list[str]] = []
-
-    def remember(cells: list[str]) -> bool:
-        top.append(cells)
-        return False
-
-    with suppress(CuratorError):  # If the fault is a real one, the second reading meets it too.
-        read_table(path, remember)
-    widest = max(top, key=len, default=[])
-    table = read_table(path, lambda cells: cells == widest)
-    return [*top[: top.index(widest) + 1], *(row.cells for row in table.rows)]
 
 
 def _clips_in(cell: str, names: ClipNames) -> set[str]:

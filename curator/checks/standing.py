@@ -32,6 +32,10 @@ class OpenFinding(Finding):
     other_subject: str | None = None
     """Both are DATASET/ID."""
 
+    @property
+    def clips(self) -> list[str]:
+        return [clip for clip in (self.clip_id, self.other_clip_id) if clip]
+
 
 @dataclass(frozen=True)
 class Tally:

@@ -1,15 +1,20 @@
 """What a check is given."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from curator.checks.appearance import Appearances
 from curator.datasets.copies import Copy
 from curator.project.database import query
 from curator.project.folder import Project
+
+Row = dict[str, Any]
+
+FEWEST_FOR_A_STANDARD = 5
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,7 @@ class Survey:
     appearances: Appearances
     copies: list[list[Copy]]
 
-    def rows(self, sql: str) -> list[dict[str, Any]]:
+    def rows(self, sql: str) -> list[Row]:
         return self.table(sql).to_pylist()
 
     def table(self, sql: str) -> pa.Table:
@@ -27,9 +32,18 @@ class Survey:
         kept = "WITH kept AS (FROM clips WHERE dataset = ? AND NOT excluded)"
         return query(self.project, f"{kept} {sql}", [self.dataset])
 
-    def measured_clips(self) -> Iterator[tuple[dict[str, Any], int]]:
-        """Each kept clip that could be read, with its row in `appearances`."""
-        row_of = {content: row for row, content in enumerate(self.appearances.hashes)}
-        for clip in self.rows("SELECT clip_id, path, content_hash, n_frames // 2 AS frame FROM kept"):
-            if clip["content_hash"] in row_of:
-                yield clip, row_of[clip["content_hash"]]
+    def measured_clips(self, measure: NDArray[np.floating]) -> tuple[list[tuple[Row, float]], float]:
+        """Each kept clip that could be read, with its value of a measure of `appearances`; and the usual value.
+
+        That is the median of the clips that may show a face, or 0 where they are too few to set a standard.
+        """
+        value_of = dict(zip(self.appearances.hashes, measure.tolist(), strict=True))
+        sql = """SELECT clip_id, path, content_hash, n_frames // 2 AS frame,
+                        coalesce(2 * n_found > n_frames, true) AS may_show_face FROM kept"""
+        clips = [
+            (clip, value_of[clip["content_hash"]])
+            for clip in self.rows(sql)
+            if clip["content_hash"] in value_of
+        ]
+        of_faces = [value for clip, value in clips if clip["may_show_face"]]
+        return clips, float(np.median(of_faces)) if len(of_faces) >= FEWEST_FOR_A_STANDARD else 0

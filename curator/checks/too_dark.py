@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from curator.checks.survey import Survey
 from curator.project.records import Finding
 
@@ -13,8 +11,7 @@ SHARE_OF_USUAL = 0.4
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    clips = [(clip, survey.appearances.brightness[row]) for clip, row in survey.measured_clips()]
-    usual = np.median([brightness for _, brightness in clips] or [0])
+    clips, usual = survey.measured_clips(survey.appearances.brightness)
     for clip, brightness in clips:
         if brightness < max(DARK, SHARE_OF_USUAL * usual):
             message = f"{clip['path']} is dark: its brightest spots reach {brightness:.0f} of 255."

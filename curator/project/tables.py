@@ -55,20 +55,7 @@ def read_table(path: Path, is_header: HeaderTest | None = None) -> Table:
 
     Of a workbook, the first sheet with such a table is read. Notes above, beside and below it are left out.
     """
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise CuratorError(f"{path.name} is past the limit of {MAX_BYTES:,} bytes.")
-        is_workbook = zipfile.is_zipfile(path)
-        lines = _from_header(
-            _sheets(path) if is_workbook else [_tidy(path.name, _text_rows(path))], is_header
-        )
-    except OSError as error:
-        raise CuratorError(f"{path} cannot be read: {error.strerror}.") from error
-    except csv.Error as error:
-        raise CuratorError(f"{path.name} is not a table: {error}.") from error
-    if not lines:
-        raise CuratorError(f"{path.name} is empty.")
-
+    lines, is_workbook = _read(path, lambda sheets: _from_header(sheets, is_header))
     header, rows = lines[0].cells, []
     for line in _without_notes_below(lines)[1:]:
         # With more separators than the header, and no gap after the table, a cell may have been split.
@@ -84,6 +71,14 @@ def read_table(path: Path, is_header: HeaderTest | None = None) -> Table:
     return Table(path.name, header, rows)
 
 
+def read_list(path: Path) -> list[list[str]]:
+    """The distinct rows of a file that may have no header, titles included. Of a workbook, its longest sheet."""
+    lines, _ = _read(path, lambda sheets: max(sheets, key=len, default=[]))
+    widest = max(range(len(lines)), key=lambda place: len(lines[place].cells))
+    rows = (tuple(line.cells) for line in lines[:widest] + _without_notes_below(lines[widest:]))
+    return [list(row) for row in dict.fromkeys(rows)]
+
+
 def heading_key(heading: str) -> str:
     """`Onset Frame`, `onset_frame` and `OnsetFrame` are one heading."""
     return re.sub(r"[\W_]+", "", heading).casefold()
@@ -95,6 +90,22 @@ def whole_number(cell: str) -> int | None:
         return None
     number = float(cell.replace(",", "."))
     return int(number) if number.is_integer() else None
+
+
+def _read(path: Path, choose: Callable[[Iterable[list[_Line]]], list[_Line]]) -> tuple[list[_Line], bool]:
+    """The lines chosen from the file's sheets, and whether it is a workbook."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise CuratorError(f"{path.name} is past the limit of {MAX_BYTES:,} bytes.")
+        is_workbook = zipfile.is_zipfile(path)
+        lines = choose(_sheets(path) if is_workbook else [_tidy(path.name, _text_rows(path))])
+    except OSError as error:
+        raise CuratorError(f"{path} cannot be read: {error.strerror}.") from error
+    except csv.Error as error:
+        raise CuratorError(f"{path.name} is not a table: {error}.") from error
+    if not lines:
+        raise CuratorError(f"{path.name} is empty.")
+    return lines, is_workbook
 
 
 def _text_rows(path: Path) -> Iterator[Sequence[object]]:
