@@ -1,17 +1,20 @@
-"""Marks from other tools in, and marks and decisions out."""
+"""Marks and landmarks from other tools in, and marks and decisions out."""
 
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from curator.exchange.importing import DEFAULT_RATER, READERS, BadRows, Imported, import_marks
 from curator.exchange.marks import WRITERS, export_marks
 from curator.exchange.reading import NUMBERINGS, Numbering
 from curator.web import widgets
+from curator.web.importing import offer_landmarks
 from curator.web.session import current_project
 from curator.web.text import counted, plain
+from curator.web.uploads import on_disk
 
 FIRST_FRAME = {"zero": "0", "one": "1", "filename": "The number in its file's name"}
 FORMATS = {
@@ -35,11 +38,8 @@ def show_changes(found: Imported) -> None:
         st.caption(plain("\n".join(found.notes[:10])))
 
 
-def show_import(
-    name: str, content: bytes, dataset: str | None, rater: str, numbering: Numbering | None
-) -> None:
-    with TemporaryDirectory() as folder, widgets.showing_errors():
-        (path := Path(folder, Path(name).name)).write_bytes(content)
+def show_import(upload: UploadedFile, dataset: str | None, rater: str, numbering: Numbering | None) -> None:
+    with widgets.showing_errors(), on_disk(upload) as path:
         run = partial(import_marks, project, path, dataset=dataset, rater=rater, numbering=numbering)
         try:
             found = run(dry_run=True)
@@ -61,7 +61,7 @@ def show_import(
         show_changes(found)
     options = {"--dataset": dataset, "--rater": rater, "--numbering": numbering}
     widgets.show_command(
-        "marks", "import", name, *(word for pair in options.items() if pair[1] for word in pair)
+        "marks", "import", upload.name, *(word for pair in options.items() if pair[1] for word in pair)
     )
 
 
@@ -89,12 +89,14 @@ with marks_in:
             placeholder="As the file says",
         )
     if upload:
-        show_import(upload.name, upload.getvalue(), dataset, rater, numbering)
+        show_import(upload, dataset, rater, numbering)
     else:
         st.caption(
             "A sheet needs a column for the clip (its id or file name), and any of label, onset, peak and "
             "offset. You will see what changes before anything is saved."
         )
+    st.subheader("Import landmarks")
+    offer_landmarks()
 with marks_out:
     st.subheader("Export")
     what = st.radio("What", ["marks", "decisions"], format_func=str.capitalize, horizontal=True)

@@ -6,34 +6,50 @@ from curator.sets.options import options_for
 from curator.sets.store import create_set, newest_sets, open_set
 from curator.web import widgets
 from curator.web.exporting import offer_export
+from curator.web.importing import offer_rebuild
 from curator.web.recipe_form import recipe_form
 from curator.web.session import current_project
 from curator.web.set_views import show_changes, show_counts, show_plan
 
 project = current_project()
 
+
+def show_sets() -> None:
+    if names := newest_sets(project):
+        with st.container(border=True), widgets.showing_errors():
+            left, right, _ = st.columns([2, 1, 3])
+            with left:
+                chosen = open_set(project, widgets.choose("Set", names, "set"))
+            split = right.selectbox("Fold", range(chosen.summary.folds))
+            show_counts(chosen.recipe, chosen.summary, chosen.counts(), split)
+            show_changes(chosen)
+            offer_export(chosen.name, split)
+
+
+def offer_new_set() -> None:
+    st.header("New set")
+    with widgets.showing_errors():
+        name, recipe = recipe_form()
+        show_plan(recipe)
+        with st.container(horizontal=True):
+            create = st.button("Create set", type="primary")
+            st.popover("Recipe file", type="tertiary").code(recipe.as_toml(), language="toml")
+        widgets.show_command("set", "create", name or "NAME", *options_for(recipe))
+        if create:
+            with st.spinner("Making the set…"):
+                st.query_params.from_dict({"set": create_set(project, name, recipe).name})
+            st.rerun()
+
+
 st.title("Sets")
 if not project.names("dataset"):
-    widgets.nothing_yet("A set is made from datasets, and there is none yet.", "datasets")
-if names := newest_sets(project):
-    with st.container(border=True), widgets.showing_errors():
-        left, right, _ = st.columns([2, 1, 3])
-        with left:
-            chosen = open_set(project, widgets.choose("Set", names, "set"))
-        split = right.selectbox("Fold", range(chosen.summary.folds))
-        show_counts(chosen.recipe, chosen.summary, chosen.counts(), split)
-        show_changes(chosen)
-        offer_export(chosen.name, split)
-
-st.header("New set")
-with widgets.showing_errors():
-    name, recipe = recipe_form()
-    show_plan(recipe)
-    with st.container(horizontal=True):
-        create = st.button("Create set", type="primary")
-        st.popover("Recipe file", type="tertiary").code(recipe.as_toml(), language="toml")
-    widgets.show_command("set", "create", name or "NAME", *options_for(recipe))
-    if create:
-        with st.spinner("Making the set…"):
-            st.query_params["set"] = create_set(project, name, recipe).name
-        st.rerun()
+    st.info("A set is made from datasets, and there is none yet.")
+    widgets.link_to("datasets")
+elif "dataset" in st.query_params:  # A link that names a dataset asks for a new set of it.
+    offer_new_set()
+    show_sets()
+else:
+    show_sets()
+    offer_new_set()
+st.header("Rebuild a released set")
+offer_rebuild()

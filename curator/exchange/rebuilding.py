@@ -42,9 +42,8 @@ class Rebuilt:
 
     def in_words(self) -> str:
         done = f"Rebuilt the set {self.name}: {self.samples:,} samples, from {self.files:,} identical files."
-        if not self.other_landmarks:
-            return done
-        return f"{done} The landmarks of {self.other_landmarks:,} samples differ from the maker's. Their pictures do not."
+        differ = f"The landmarks of {self.other_landmarks:,} samples differ from the maker's. Their pictures do not."
+        return f"{done} {differ}" if self.other_landmarks else done
 
 
 def rebuild_set(
@@ -82,6 +81,8 @@ def rebuild_set(
 
     pairs = zip(released.samples, points, strict=True)
     moved = sum(not np.allclose(face_crop(p[s.peak_frame]).ravel(), s.crop, atol=1e-5) for s, p in pairs)
+    if released.summary.detector != "dlib":
+        moved = 0  # Its crops were not taken from landmarks.
     return Rebuilt(name, len(released.samples), sum(len(clip.files) for clip in released.clips), moved)
 
 

@@ -22,6 +22,15 @@ def load_recipe(source: str | Path | None, **overrides: Any) -> Recipe:
     return make_recipe(**choices | given)
 
 
+def recipe_for_datasets(file: Path, available: list[str], otherwise: list[str]) -> Recipe:
+    """Someone's file may name datasets that this project lacks. Then, or if it names none, it takes `otherwise`."""
+    choices = _choices_in(file)
+    named = choices.get("datasets", [])
+    return make_recipe(
+        **choices | {"datasets": named if named and set(named) <= set(available) else otherwise}
+    )
+
+
 def _choices_in(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise CuratorError(

@@ -1,8 +1,5 @@
 """The controls that audit someone's training and test lists."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -11,16 +8,14 @@ from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import counted, plain
 from curator.web.thumbnails import Tile, thumbnail_wall
+from curator.web.uploads import on_disk
 
 PAIRS_SHOWN = 12
 
 
 def _audit_of(train: UploadedFile, test: UploadedFile, name: str) -> Audit:
-    with TemporaryDirectory() as folder:
-        paths = [Path(folder, "the training list"), Path(folder, "the test list")]
-        for path, upload in zip(paths, (train, test), strict=True):
-            path.write_bytes(upload.getvalue())
-        return audit_split(current_project(), paths[0], paths[1], name)
+    with on_disk(train) as training_list, on_disk(test) as test_list:
+        return audit_split(current_project(), training_list, test_list, name)
 
 
 def _show_audit(audit: Audit) -> None:

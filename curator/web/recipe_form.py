@@ -11,10 +11,12 @@ from curator.project.labels import NEUTRAL, in_label_order
 from curator.sets.augmentation import Augmentation
 from curator.sets.filters import filter_choices
 from curator.sets.options import as_pairs, filter_from
-from curator.sets.recipe_files import BUILT_IN, load_recipe
+from curator.sets.recipe_files import BUILT_IN, load_recipe, recipe_for_datasets
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe, make_recipe
+from curator.web import widgets
 from curator.web.augmenting import SCHEME_NAMES, chosen_augmentation
 from curator.web.session import current_project
+from curator.web.uploads import on_disk
 
 BALANCES = {"augment": "Augment", "undersample": "Undersample", "weights": "Class weights", "none": "None"}
 FOLDS = {
@@ -30,18 +32,37 @@ MOST_LABELS_PAIRED = 20
 def recipe_form() -> tuple[str, Recipe]:
     """The set's name and its recipe. Every control is drawn before a choice can be refused."""
     names = current_project().names("dataset")
-    first, second, third = st.columns([1, 2, 1])
+    first, second, third, fourth = st.columns([3, 5, 3, 2], vertical_alignment="bottom")
     name = first.text_input("Name", placeholder="my-set").strip()
-    datasets = second.multiselect("Datasets", names, names[:1])
-    paper = third.selectbox("Start from a recipe", BUILT_IN, None, placeholder="The defaults")
-    start = load_recipe(paper, datasets=names, augmentation=None if paper else chosen_augmentation())
+    with fourth.popover("From a file", icon=":material/upload:", width="stretch"):
+        upload = st.file_uploader("A recipe, as TOML", ["toml"])
+    paper = third.selectbox(
+        "Start from a recipe",
+        BUILT_IN,
+        None,
+        placeholder=upload.name if upload else "The defaults",
+        disabled=bool(upload),
+    )
+    linked = [dataset for dataset in st.query_params.get_all("dataset") if dataset in names] or names[:1]
+    start = load_recipe(paper, datasets=linked, augmentation=None if paper else chosen_augmentation())
+    custom = chosen_augmentation()
+    if upload:
+        with widgets.showing_errors(), on_disk(upload) as path:
+            start = recipe_for_datasets(path, names, linked)
+            custom = start.augmentation
+    with second:
+        datasets = st.multiselect(
+            "Datasets", names, start.datasets, key=f"datasets-{upload and upload.file_id}"
+        )
 
-    # The keys hold the recipe's name, so that choosing another puts its settings in the controls.
+    # The keys name the recipe, so that choosing another puts its settings in the controls.
+    key = upload.file_id if upload else f"{paper}"
     labels = in_label_order([NEUTRAL, *decided_labels(current_project(), datasets)])
-    choices = _label_controls(start, labels, f"{paper}") | _split_controls(start, f"{paper}")
-    with st.expander("Filters and more", expanded=bool(start.min_frames > 1 or start.without)):
-        choices |= _further_controls(start, datasets, labels, f"{paper}")
-    return name, make_recipe(datasets=datasets, **choices)
+    choices = _label_controls(start, labels, key) | _split_controls(start, custom, key)
+    is_filtered = start.min_frames > 1 or start.only or start.without
+    with st.expander("Filters and more", expanded=bool(is_filtered)):
+        choices |= _further_controls(start, datasets, labels, key)
+    return name, make_recipe(**dict(start) | choices | {"datasets": datasets})
 
 
 def _label_controls(start: Recipe, labels: list[str], key: str) -> dict[str, Any]:
@@ -64,12 +85,17 @@ def _label_controls(start: Recipe, labels: list[str], key: str) -> dict[str, Any
     return {"labels": chosen, "merge": merge, "cut_neutral": cut}
 
 
-def _split_controls(start: Recipe, key: str) -> dict[str, Any]:
+def _split_controls(start: Recipe, custom: Augmentation, key: str) -> dict[str, Any]:
     first, second, third, fourth = st.columns([3, 2, 5, 2])
     usual = list(FOLDS).index(start.folds if isinstance(start.folds, str) else "k")
     kind = first.selectbox("Folds", FOLDS, usual, FOLDS.__getitem__, key=f"folds-{key}")
     k = second.number_input(
-        "How many", 2, value=None, placeholder=f"Up to {DEFAULT_FOLDS}", disabled=kind != "k"
+        "How many",
+        2,
+        value=start.folds if isinstance(start.folds, int) else None,
+        key=f"k-{key}",
+        placeholder=f"Up to {DEFAULT_FOLDS}",
+        disabled=kind != "k",
     )
     balance = third.segmented_control(
         "Balance training parts",
@@ -85,11 +111,10 @@ def _split_controls(start: Recipe, key: str) -> dict[str, Any]:
         list(SCHEME_NAMES).index(start.augmentation.scheme),
         SCHEME_NAMES.__getitem__,
         key=f"variants-{key}-{start.augmentation.scheme}",
-        help="Custom is as set on the Augment page, and is used when balancing by augmenting. "
+        help="Custom is as set on the Augment page or in a recipe file, and is used when balancing by augmenting. "
         "A paper's scheme gives every training sample all of its variants.",
     )
-    chosen = chosen_augmentation()
-    augmentation = chosen if chosen.scheme == scheme else Augmentation(scheme=scheme)
+    augmentation = custom if custom.scheme == scheme else Augmentation(scheme=scheme)
     return {"folds": k if kind == "k" else kind, "balance": balance, "augmentation": augmentation}
 
 
@@ -101,8 +126,10 @@ def _further_controls(start: Recipe, datasets: list[str], labels: list[str], key
         unaugmented = _texts("Labels without variants", labels, start.unaugmented, key, "None")
     with second:
         without = _texts("Leave out", facts, as_pairs(start.without), key, "COLUMN=VALUE")
-        accept = st.checkbox("Use suggested frames where nobody marked any")
-        no_subjects = st.checkbox("Allow clips that name no subject", help="The folds may then share people.")
+        accept = st.checkbox("Use suggested frames where nobody marked any", start.accept_suggestions)
+        no_subjects = st.checkbox(
+            "Allow clips that name no subject", start.no_subjects, help="The folds may then share people."
+        )
     return {
         "min_frames": third.number_input("Fewest frames", 1, value=start.min_frames, key=f"frames-{key}"),
         "seed": third.number_input("Seed", 0, value=start.seed),

@@ -7,7 +7,7 @@ def test_a_sheet_is_checked_shown_imported_and_downloaded(server, visit, tmp_pat
 
     def upload(name, rows):
         (tmp_path / name).write_text(f"Clip,Emotion,Apex\n{rows}")
-        tab.page.locator("input[type=file]").set_input_files(tmp_path / name)
+        tab.page.locator("input[type=file]").first.set_input_files(tmp_path / name)
 
     upload("bad.csv", f"{clip_id},happy,999\nnowhere,sad,2")
     tab.sees("does not say how it counts frames")
@@ -19,7 +19,7 @@ def test_a_sheet_is_checked_shown_imported_and_downloaded(server, visit, tmp_pat
     upload("good.csv", f"{clip_id},happy,8")
     tab.sees("Unchanged")
     assert not query_rows(server.project, "FROM marks")
-    tab.button("Import").click()
+    tab.page.get_by_role("button", name="Import", exact=True).click()
     tab.sees("Imported the marks of 1 clip")
     with tab.page.expect_download() as download:
         tab.page.get_by_test_id("stDownloadButton").get_by_role("button").click()
