@@ -29,8 +29,11 @@ STEPS = {
     "landmarks": "curator.exchange.steps:landmarks_step",
     "rebuild": "curator.exchange.steps:rebuild_step",
     "train": "curator.runs.training:train_run",
+    "study": "curator.runs.studies:run_study",
     "test": "curator.runs.testing:score_on",
 }
+QUEUED = {"train", "study"}
+"""Each of these takes every core, so they take turns."""
 JOBS_KEPT = 50
 PATIENCE_S = 3
 LOWER_PRIORITY = 10
@@ -105,6 +108,11 @@ def _job(folder: Path) -> Job:
     )
 
 
+def _ahead_of(folder: Path) -> int:
+    earlier = (job for job in list_jobs(Project(folder.parents[1])) if job.folder.name < folder.name)
+    return sum(job.request.step in QUEUED and job.status.state == "running" for job in earlier)
+
+
 def _work(folder: Path) -> None:
     sys.stdin.read()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -118,6 +126,9 @@ def _work(folder: Path) -> None:
         os.dup2(log.fileno(), sys.stderr.fileno())
     request = _job(folder).request
     with reporting_to(folder) as progress:
+        while request.step in QUEUED and (ahead := _ahead_of(folder)):
+            progress(f"Waiting in the queue, behind {ahead}", 0, 0)
+            time.sleep(0.5)
         resolve_name(STEPS[request.step])(Project(folder.parents[1]), **request.arguments, progress=progress)
 
 

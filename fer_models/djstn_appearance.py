@@ -13,6 +13,7 @@ from fer_models.preprocessing import MODEL_INPUTS
 GROWTH = (1, 2, 4, 8, 8)
 """Each block's channels, in units of the first's."""
 FINAL_SIDE = 4
+SAMPLES_IN_CACHE = 4
 
 
 class FoldedBlock(nn.Module):
@@ -31,13 +32,19 @@ class FoldedBlock(nn.Module):
         self.norm = nn.BatchNorm3d(outputs)
 
     def forward(self, folded: torch.Tensor) -> torch.Tensor:
+        kernel, bias = self._banded_kernel(), self.convolution.bias
+        # A few samples' maps stay in a CPU's cache until they are pooled; a whole batch's do not.
+        parts = folded.split(SAMPLES_IN_CACHE) if folded.is_cpu and self.frames > 1 else [folded]
+        pooled = torch.cat([self._pooled(functional.conv2d(part, kernel, padding=2)) for part in parts])
         # Taking maxima before the bias and the ReLU gives the same values for an eighth of their work.
-        pooled = functional.max_pool2d(functional.conv2d(folded, self._banded_kernel(), padding=2), 2)
-        volume = pooled.unflatten(1, (self.frames, -1)).transpose(1, 2)
-        volume = functional.max_pool3d(volume, (2, 1, 1), ceil_mode=True) if self.frames > 1 else volume
-        assert self.convolution.bias is not None
-        volume = self.norm(functional.relu(volume + self.convolution.bias.view(-1, 1, 1, 1)))
-        return volume.transpose(1, 2).flatten(1, 2).contiguous(memory_format=torch.channels_last)
+        assert bias is not None
+        volume = self.norm(functional.relu(pooled + bias.view(-1, 1, 1, 1)))
+        return volume.permute(0, 2, 3, 4, 1).flatten(3).permute(0, 3, 1, 2)
+
+    def _pooled(self, folded: torch.Tensor) -> torch.Tensor:
+        """(batch, channels, height, width, frames). With channels last in memory, unfolding so copies nothing."""
+        volume = folded.permute(0, 2, 3, 1).unflatten(3, (self.frames, -1)).permute(0, 4, 1, 2, 3)
+        return functional.max_pool3d(volume, (2, 2, min(2, self.frames)), ceil_mode=True)
 
     def _banded_kernel(self) -> torch.Tensor:
         """(frames × outputs, frames × inputs, 5, 5)"""

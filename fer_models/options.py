@@ -15,7 +15,7 @@ Epochs = Annotated[
 ]
 Frames = Annotated[Literal[3, 5, 7], BeforeValidator(lambda text: int(str(text)))]
 Width = Annotated[int, Field(ge=1, le=128, description="The channels of the first layer. The others follow.")]
-LearningRate = Annotated[float, Field(ge=1e-7, le=1, description="Adam's.")]
+LearningRate = Annotated[float, Field(ge=1e-7, le=1.0, description="Adam's.")]
 
 POINTS = (
     "The landmarks used, chosen anew from each fold's training people. `energy` is the top 3 midline points "
@@ -51,7 +51,9 @@ class GeometryOptions(AppearanceOptions):
 
 
 class DjstnOptions(GeometryOptions):
-    alpha: float = Field(0.54, ge=0, le=1, description="The appearance network's share of the weighted sum.")
+    alpha: float = Field(
+        0.54, ge=0.0, le=1.0, description="The appearance network's share of the weighted sum."
+    )
     fusion: JointFusion = Field(
         "classifier",
         description="The joint `classifier` on the weighted sum, the same on the `concatenation` of both "

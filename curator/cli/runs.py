@@ -1,35 +1,154 @@
-"""Commands that train models and report on them."""
+"""Commands that train models, alone or as a study."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from curator.cli.console import AsJson, pairs, project_of, showing_progress
-from curator.cli.results import report
+from curator.cli.console import AsJson, pairs, print_json, project_of, say, showing_progress
+from curator.cli.prediction import as_document, print_tested_on
+from curator.cli.results import Format, print_rows, report
+
+if TYPE_CHECKING:
+    from curator.runs.estimates import TimeEstimate
+    from curator.runs.study_store import Study
 
 commands = typer.Typer()
+
+Size = Annotated[Literal["quick", "paper"], typer.Option(help="quick suits a CPU, and paper a GPU.")]
+Name = Annotated[str | None, typer.Option("--name", help="The name of an unfinished one resumes it.")]
+Options = Annotated[list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="A model's option.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
+OnlyEstimate = Annotated[bool, typer.Option("--estimate", help="Only say how long it would take.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 
 
 @commands.command()
 def train(
     context: typer.Context,
     set_name: Annotated[str, typer.Argument(metavar="SET")],
-    model: Annotated[str, typer.Option(help="linear or jaffe-cnn.")] = "linear",
-    size: Literal["quick", "paper"] = "quick",
-    name: Annotated[
-        str | None, typer.Option(metavar="RUN", help="An unfinished run's name resumes it.")
+    model: Annotated[str, typer.Option(help="`curator models` lists them.")] = "linear",
+    size: Size = "quick",
+    name: Name = None,
+    option: Options = None,
+    seed: Seed = 0,
+    test_on: Annotated[
+        str | None, typer.Option(metavar="SET", help="Also score the final model on this.")
     ] = None,
-    option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A model's option.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    device: Device = "auto",
+    estimate: OnlyEstimate = False,
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate a model on a set, and wait for it."""
+    """Cross-validate a model on a set, fit a final one, and wait for it."""
+    from curator.runs.estimates import estimate_time
     from curator.runs.results import run_results
+    from curator.runs.store import make_config
+    from curator.runs.testing import tested_on
     from curator.runs.training import train_run
 
     project, options = project_of(context), pairs("--option", option)
+    if estimate:
+        return _print_estimate(
+            estimate_time(project, [make_config(set_name, model, size, options, seed)], device), as_json
+        )
     with showing_progress() as progress:
         run = train_run(
-            project, set_name, model, size=size, name=name, options=options, seed=seed, progress=progress
+            project,
+            set_name,
+            model,
+            size=size,
+            name=name,
+            options=options,
+            seed=seed,
+            test_on=test_on,
+            device=device,
+            progress=progress,
         )
-    report([run_results(project, run.name)], as_json)
+    results, others = run_results(project, run.name), tested_on(project, run.name)
+    if as_json and others:
+        return print_json(vars(results) | {"tested_on": as_document(others[0])})
+    report([results], as_json)
+    for other in others:
+        print()
+        print_tested_on(other)
+    return None
+
+
+@commands.command()
+def models() -> None:
+    """List the models and the studies, with their options."""
+    from curator.runs.experiments import EXPERIMENTS
+    from fer_models.models import MODELS
+    from fer_models.models import Size as ModelSize
+
+    for name, model in MODELS.items():
+        print(f"{name}: {model.about}" + " Needs sequences." * model.needs_sequences)
+        for size in get_args(ModelSize)[: 1 + bool(model.quick)]:
+            print(
+                f"    {size}:", *(f"{key}={value}" for key, value in model.settled_options(size, {}).items())
+            )
+    print("\nStudies")
+    for name, experiment in EXPERIMENTS.items():
+        print(f"{name}: {experiment.about}")
+
+
+@commands.command()
+def study(
+    context: typer.Context,
+    kind: Annotated[str, typer.Argument(metavar="STUDY", help="`curator models` lists them.")],
+    sets: Annotated[
+        list[str] | None, typer.Argument(metavar="SET...", help="A column of the table each.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="For trials, cross-dataset and leak.  [default: linear]")
+    ] = None,
+    size: Size = "quick",
+    name: Name = None,
+    option: Options = None,
+    seed: Seed = 0,
+    trials: Annotated[int | None, typer.Option(help="Repeat each row with this many seeds.")] = None,
+    device: Device = "auto",
+    estimate: OnlyEstimate = False,
+    form: Annotated[Format, typer.Option("--format", help="How to print the table.")] = "text",
+    as_json: AsJson = False,
+) -> None:
+    """Run one of the papers' experiments, and print its table.
+
+    With the name of an earlier study and no set, print that one's table again.
+    """
+    from curator.runs.estimates import estimate_time
+    from curator.runs.studies import run_study
+    from curator.runs.study_plans import plan_study
+    from curator.runs.study_store import open_study
+
+    project = project_of(context)
+    if sets or kind not in project.names("study"):
+        choices: dict[str, Any] = {
+            "model": model,
+            "size": size,
+            "options": pairs("--option", option),
+            "seed": seed,
+            "trials": trials,
+        }
+        if estimate:
+            configs = [cell.config for cell in plan_study(kind, sets or [], **choices).cells()]
+            return _print_estimate(estimate_time(project, configs, device), as_json)
+        with showing_progress() as progress:
+            kind = run_study(
+                project, kind, sets or [], name=name, device=device, progress=progress, **choices
+            ).name
+    return _print_study(open_study(project, kind), form, as_json)
+
+
+def _print_estimate(estimate: "TimeEstimate", as_json: bool) -> None:
+    return print_json(estimate) if as_json else print(estimate)
+
+
+def _print_study(opened: "Study", form: Format, as_json: bool) -> None:
+    say(f"{opened.name}: {opened.config.experiment.about}")
+    if as_json:
+        return print_json({"name": opened.name, "state": opened.status().state, "figures": opened.figures()})
+    print_rows(opened.table(), form)
+    if form == "text":
+        print()
+        print_rows(opened.details())
+    return None

@@ -27,11 +27,11 @@ def sql(context: typer.Context, query: str, as_json: AsJson = False) -> None:
 @commands.command()
 def remove(
     context: typer.Context,
-    entry: Literal["dataset", "set", "run"],
+    entry: Literal["dataset", "set", "run", "study"],
     name: str,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove a dataset, set or run. Marks and raw files are kept."""
+    """Remove a dataset, set, run or study. Marks and raw files are kept."""
     from curator.runs import removal
 
     project = project_of(context)

@@ -21,7 +21,8 @@ from curator.project.files import write_bytes, write_text
 FORMAT = 1
 MAX_NAME_LENGTH = 80
 
-Entry = Literal["dataset", "set", "run"]
+Entry = Literal["dataset", "set", "run", "study"]
+FOLDERS = {"dataset": "datasets", "set": "sets", "run": "runs", "study": "studies"}
 TableKind = Literal["clips", "subjects"]
 
 
@@ -91,19 +92,19 @@ class Project:
             self._save(settings.model_copy(update={"datasets": datasets}))
 
     def path(self, entry: Entry, name: str) -> Path:
-        """The folder of a dataset, set or run, whether or not it exists."""
+        """The folder of a dataset, set, run or study, whether or not it exists."""
         if not re.fullmatch(r"\w([\w.+-]*[\w+-])?", name) or len(name) > MAX_NAME_LENGTH:
             raise CuratorError(
                 f"{name!r} cannot name a {entry}. Use up to {MAX_NAME_LENGTH} letters, digits "
                 "and . _ + -, starting with a letter or digit."
             )
-        return self.folder / f"{entry}s" / name
+        return self.folder / FOLDERS[entry] / name
 
     def names(self, entry: Entry) -> list[str]:
         datasets = self.settings().datasets
         if entry == "dataset":
             return sorted(datasets)
-        return sorted(path.name for path in self.folder.glob(f"{entry}s/[!.]*") if path.is_dir())
+        return sorted(path.name for path in self.folder.glob(f"{FOLDERS[entry]}/[!.]*") if path.is_dir())
 
     def existing(self, entry: Entry, name: str) -> Path:
         names = self.names(entry)
@@ -141,6 +142,10 @@ class Project:
             ) from None
         with held:
             yield
+
+    def turn_for(self, work: str) -> FileLock:
+        """Waits while another command does the same work."""
+        return self._lock(work)
 
     def _create(self) -> None:
         with self._lock("settings"):

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from curator.project.errors import CuratorError
 from curator.project.files import write_text
-from curator.project.progress import Progress
+from curator.project.progress import Progress, silent
 
 State = Literal["running", "done", "failed", "cancelled", "interrupted"]
 
@@ -58,7 +58,7 @@ def write_status(folder: Path, status: Status) -> None:
 
 
 @contextmanager
-def reporting_to(folder: Path) -> Iterator[Progress]:
+def reporting_to(folder: Path, also: Progress = silent) -> Iterator[Progress]:
     """Keeps the folder's status up to date, however the block ends."""
     status = new_status(os.getpid())
     written_at = stage_began = time.monotonic()
@@ -75,6 +75,7 @@ def reporting_to(folder: Path) -> Iterator[Progress]:
         if is_new or now - written_at > WRITE_EVERY_S:
             write_status(folder, status)
             written_at = now
+        also(stage, done, total)
 
     write_status(folder, status)
     try:

@@ -1,63 +1,60 @@
-"""A set's samples and variants as a model's features, computed once for all folds."""
+"""A set's samples and variants as a network's features: computed once, and kept on disk for all folds and runs."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from curator.project.executor import in_threads
+from curator.project.files import written_whole
 from curator.project.progress import Progress
 from curator.sets.rendering import render
 from curator.sets.samples import Sample
 from curator.sets.store import SampleSet, Use
+from curator.sets.variants import draw_variant
 from fer_models.classifier import Classifier
-from fer_models.inputs import Examples, Features
+from fer_models.inputs import Features
 
 
-@dataclass(frozen=True)
-class Inputs:
-    features: Features
-    row_of: dict[Use, int]
-    samples: dict[str, Sample]
-    labels: list[str]
-    weigh_classes: bool
-
-    def examples(self, rows: pd.DataFrame) -> Examples:
-        """For rows of a set's splits."""
-        uses = list(zip(rows["sample_id"], rows["variant"], strict=True))
-        classes = [self.labels.index(self.samples[sample_id].label) for sample_id, _ in uses]
-        return Examples(
-            self.features,
-            np.array([self.row_of[use] for use in uses], np.intp),
-            np.array(classes, np.intp),
-            self.weigh_classes,
-        )
-
-
-def prepare_inputs(sample_set: SampleSet, model: Classifier, progress: Progress) -> Inputs:
-    samples, variants = sample_set.samples(), sample_set.variants()
-    row_of = {use: row for row, use in enumerate(variants)}
-    uses_of = defaultdict(list)
-    for use in variants:
-        uses_of[use[0]].append(use)
+def write_inputs(
+    folder: Path,
+    sample_set: SampleSet,
+    samples: list[Sample],
+    uses: list[Use],
+    model: Classifier,
+    progress: Progress,
+) -> None:
+    """A file for each feature, with a row for each use."""
+    frozen, recipe = sample_set.variants(), sample_set.recipe
+    rows_of = defaultdict(list)
+    for row, (sample_id, _) in enumerate(uses):
+        rows_of[sample_id].append(row)
 
     def features_of(sample: Sample) -> tuple[list[int], Features]:
-        uses = uses_of[sample.sample_id]
-        faces = render(sample, [variants[use] for use in uses], model.window)
-        return [row_of[use] for use in uses], model.features(faces)
+        rows = rows_of[sample.sample_id]
+        variants = [
+            frozen.get(uses[row]) or draw_variant(recipe.seed, *uses[row], recipe.augmentation)
+            for row in rows
+        ]
+        return rows, model.features(render(sample, variants, model.window))
 
-    table: Features = {}
-    for done, (rows, features) in enumerate(in_threads(features_of, samples), 1):
-        for name, values in features.items():
-            if name not in table:
-                table[name] = np.empty((len(row_of), *values.shape[1:]), values.dtype)
-            table[name][rows] = values
-        progress("Preparing inputs", done, len(samples))
-    return Inputs(
-        table,
-        row_of,
-        {sample.sample_id: sample for sample in samples},
-        sample_set.summary.labels,
-        sample_set.recipe.balance == "weights",
-    )
+    used = [sample for sample in samples if sample.sample_id in rows_of]
+    with written_whole(folder) as partial:
+        partial.mkdir()
+        files: dict[str, np.memmap] = {}
+        for done, (rows, features) in enumerate(in_threads(features_of, used), 1):
+            for name, values in features.items():
+                if name not in files:
+                    shape = (len(uses), *values.shape[1:])
+                    files[name] = np.lib.format.open_memmap(
+                        partial / f"{name}.npy", "w+", values.dtype, shape
+                    )
+                files[name][rows] = values
+            progress("Preparing inputs", done, len(used))
+        while files:  # Windows cannot rename a folder while a file in it is mapped.
+            files.popitem()[1].flush()
+
+
+def read_inputs(folder: Path) -> Features:
+    """Mapped, not loaded, so a set may be larger than memory."""
+    return {file.stem: np.asarray(np.load(file, "r")) for file in sorted(folder.glob("*.npy"))}

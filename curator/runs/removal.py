@@ -1,4 +1,4 @@
-"""Removing a dataset, set or run. Marks stay in the log, and raw files are not touched."""
+"""Removing a dataset, set, run or study. Marks stay in the log, and raw files are not touched."""
 
 import shutil
 import uuid
@@ -6,7 +6,9 @@ import uuid
 from curator.exchange.downloads import clear_downloads
 from curator.project.errors import CuratorError
 from curator.project.folder import Entry, Project
+from curator.runs.keys import set_cache
 from curator.runs.store import all_runs
+from curator.runs.study_store import all_studies
 from curator.sets.store import open_set
 
 
@@ -17,6 +19,7 @@ def refuse_if_needed(project: Project, entry: Entry, name: str) -> None:
         users = [f"set {s}" for s in project.names("set") if name in open_set(project, s).recipe.datasets]
     elif entry == "set":
         users = [f"run {run.name}" for run in all_runs(project) if run.config.set_name == name]
+        users += [f"study {study.name}" for study in all_studies(project) if name in study.config.sets]
     if users:
         raise CuratorError(f"The {entry} {name} is needed by {', '.join(users)}. Remove that first.")
 
@@ -33,3 +36,4 @@ def remove(project: Project, entry: Entry, name: str) -> None:
             project.set_dataset(name, None)
         elif entry == "set":
             clear_downloads(project)
+            shutil.rmtree(set_cache(project, name), ignore_errors=True)

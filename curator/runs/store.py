@@ -1,8 +1,8 @@
 """Runs on disk."""
 
-import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -12,11 +12,15 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from curator.project.errors import CuratorError, first_problem
-from curator.project.files import write_text, written_whole
-from curator.project.folder import MAX_NAME_LENGTH, Project
+from curator.project.files import read_parquet, write_text, written_whole
+from curator.project.folder import MAX_NAME_LENGTH, Entry, Project
 from curator.project.status import Status, new_status, read_status, write_status
-from fer_models.classifier import Epoch
-from fer_models.models import MODELS, Model, Size
+from curator.runs.history import read_history
+from fer_models.models import MODELS, Model, Options, Size
+
+OWN = "own-"
+"""Before the name of a user's own module."""
+TESTED = ["sample_id", "subject", "label", "predicted"]
 
 
 class RunConfig(BaseModel, frozen=True):
@@ -25,6 +29,9 @@ class RunConfig(BaseModel, frozen=True):
     size: Size
     options: dict[str, Any]
     seed: int
+    test_on: str | None = None
+    leaky: bool = False
+    """With people on both sides of the splits. Only the study of leaks makes such a run, and keeps it to itself."""
 
 
 @dataclass(frozen=True)
@@ -43,50 +50,73 @@ class Run:
     def weights_file(self, split: int | Literal["final"]) -> Path:
         return self.folder / "weights" / f"{split}.safetensors"
 
-    def save_history(self, split: int, epochs: list[Epoch]) -> None:
-        rows = [{"split": split, **vars(epoch)} for epoch in epochs]
-        write_text(self.folder / "history" / f"{split}.json", json.dumps(rows))
+    def alternatives_file(self, split: int) -> Path:
+        return self.folder / "alternatives" / f"{split}.parquet"
+
+    def history_file(self, split: int) -> Path:
+        return self.folder / "history" / f"{split}.json"
 
     def history(self) -> pd.DataFrame:
-        """A row for each fold and epoch so far."""
-        files = self.folder.glob("history/*.json")
-        rows = [row for file in files for row in json.loads(file.read_bytes())]
-        return pd.DataFrame(rows, columns=["split", *Epoch.__annotations__])
+        return read_history(sorted(self.folder.glob("history/*.json")), self.config.model)
+
+    def predictions(self) -> pd.DataFrame:
+        return self._tested("predictions", TESTED)
+
+    def alternatives(self) -> pd.DataFrame:
+        """What a fused model's branches alone, and a plainer rule, said of the test samples, each by its `name`."""
+        return self._tested("alternatives", ["name", *TESTED])
+
+    def _tested(self, folder: str, columns: list[str]) -> pd.DataFrame:
+        folds = [
+            read_parquet(file).select(columns).to_pandas() for file in self.folder.glob(f"{folder}/*.parquet")
+        ]
+        return pd.concat(folds, ignore_index=True) if folds else pd.DataFrame(columns=columns)
 
 
 def model_of(name: str) -> Model:
+    if name.startswith(OWN):
+        raise CuratorError(f"{name} is a module of your own, which only your Python code can build.")
     if name not in MODELS:
         raise CuratorError(f"There is no model called {name!r}. The models are {', '.join(MODELS)}.")
     return MODELS[name]
 
 
-def make_config(set_name: str, model: str, size: Size, options: Mapping[str, Any], seed: int) -> RunConfig:
-    model_of(model)
+def networks_of(config: RunConfig, model: Model) -> dict[str, tuple[Model, Options]]:
+    """A fused model's branches, or else the model itself, each with its options."""
+    branches = {
+        name: (MODELS[name], options) for name, options in model.branch_options(config.options).items()
+    }
+    return branches or {config.model: (model, config.options)}
+
+
+def make_config(
+    set_name: str, model: str | Model, size: Size, options: Mapping[str, Any], seed: int, **more: Any
+) -> RunConfig:
+    name, chosen = (model, model_of(model)) if isinstance(model, str) else (OWN + model.about, model)
     try:
-        settled = MODELS[model].settled_options(size, dict(options))
-        return RunConfig(set_name=set_name, model=model, size=size, options=settled, seed=seed)
+        settled = chosen.settled_options(size, dict(options))
+        return RunConfig(set_name=set_name, model=name, size=size, options=settled, seed=seed, **more)
     except ValidationError as error:
-        known = ", ".join(MODELS[model].options.model_fields) or "none"
-        raise CuratorError(f"{model} cannot take {first_problem(error)}. Its options: {known}.") from error
+        known = ", ".join(chosen.options.model_fields) or "none"
+        raise CuratorError(f"{name} cannot take {first_problem(error)}. Its options: {known}.") from error
 
 
-def unused_run_name(project: Project, set_name: str, model: str) -> str:
-    stem, taken = f"{set_name}-{model}"[: MAX_NAME_LENGTH - 6], project.names("run")
+def unused_name(project: Project, entry: Entry, wanted: str, also_taken: Iterable[str] = ()) -> str:
+    stem, taken = re.sub(r"[^\w.+-]", "", wanted)[: MAX_NAME_LENGTH - 6], {*project.names(entry), *also_taken}
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
-def begin_run(project: Project, name: str, config: RunConfig) -> Run:
-    """A new run, or the unfinished one of this name and configuration."""
-    folder = project.path("run", name)
+def begin(project: Project, entry: Entry, name: str, config: BaseModel) -> None:
+    """Makes the folder of a run or study, unless an unfinished one has this name and configuration."""
+    folder = project.path(entry, name)
     if not folder.exists():
         with written_whole(folder) as partial:
             write_text(partial / "config.json", config.model_dump_json(indent=2))
             write_status(partial, new_status(os.getpid()))
-    run = open_run(project, name)
-    if run.config != config or run.status().state == "done":
-        how = "is finished" if run.config == config else f"has other settings (see {folder / 'config.json'})"
-        raise CuratorError(f"The run {name} exists and {how}. Choose another name, or remove it first.")
-    return run
+    is_same = config.model_validate_json((folder / "config.json").read_bytes()) == config
+    if not is_same or read_status(folder).state == "done":
+        how = "is finished" if is_same else f"has other settings (see {folder / 'config.json'})"
+        raise CuratorError(f"The {entry} {name} exists and {how}. Choose another name, or remove it first.")
 
 
 def open_run(project: Project, name: str) -> Run:

@@ -1,90 +1,57 @@
-"""Cross-validation: one model for each of a set's splits, scored once on that split's test people."""
+"""Training: one model for each of a set's splits, scored once on that split's test people, and a final one."""
 
-import json
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-import pyarrow as pa
-import safetensors.numpy
-
-from curator.project.files import write_bytes, write_parquet
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
-from curator.project.schemas import PREDICTIONS
 from curator.project.status import reporting_to
-from curator.runs.inputs import Inputs, prepare_inputs
-from curator.runs.store import Run, begin_run, make_config, unused_run_name
-from curator.sets.store import open_set
-from fer_models.classifier import Classifier, Epoch, Fitting
-from fer_models.models import MODELS, Size
+from curator.runs.cross_validation import cross_validate, unavailable_as_error
+from curator.runs.store import Run, begin, make_config, model_of, open_run, unused_name
+from curator.runs.testing import refuse_shared, score_on, usable_samples
+from curator.sets.store import SampleSet, open_set
+from fer_models.models import Model, Size
 
 
 def train_run(
     project: Project,
     set_name: str,
-    model: str = "linear",
+    model: str | Model = "linear",
     *,
     size: Size = "quick",
     name: str | None = None,
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
+    test_on: str | None = None,
+    device: str = "auto",
     progress: Progress = silent,
 ) -> Run:
-    """Trains and tests every fold. Given an unfinished run's name, it does the folds that are left."""
+    """Given an unfinished run's name, it does what is left. `test_on` names a set of other people."""
     sample_set = open_set(project, set_name)
-    config = make_config(set_name, model, size, options or {}, seed)
-    name = name or unused_run_name(project, set_name, model)
+    config = make_config(set_name, model, size, options or {}, seed, test_on=test_on)
+    chosen = model_of(model) if isinstance(model, str) else model
+    refuse_unfit(chosen, sample_set, device, [open_set(project, test_on)] if test_on else [], progress)
+    name = name or unused_name(project, "run", f"{set_name}-{config.model}")
     with project.working_on("run", name):
-        run = begin_run(project, name, config)
-        with reporting_to(run.folder) as record:
-
-            def report(stage: str, done: int, total: int) -> None:
-                record(stage, done, total)
-                progress(stage, done, total)
-
-            def report_epoch(split: int, epoch: Epoch) -> None:
-                report(
-                    "Training", split * epoch.epochs + epoch.epoch, sample_set.summary.folds * epoch.epochs
-                )
-
-            build = partial(MODELS[model].build, len(sample_set.summary.labels), seed, config.options)
-            inputs = prepare_inputs(sample_set, build(), report)
-            for split, rows in sample_set.splits().groupby("split"):
-                if not run.predictions_file(split).exists():
-                    _train_fold(run, int(split), build(), inputs, rows, report_epoch)
+        begin(project, "run", name, config)
+        run = open_run(project, name)
+        with reporting_to(run.folder, progress) as report:
+            cross_validate(run, sample_set, chosen, device, report)
+            if test_on:
+                score_on(project, name, test_on, own=chosen, progress=report)
     return run
 
 
-def _train_fold(
-    run: Run,
-    split: int,
-    model: Classifier,
-    inputs: Inputs,
-    rows: pd.DataFrame,
-    report: Callable[[int, Epoch], None],
+def refuse_unfit(
+    model: Model, sample_set: SampleSet, device: str, tested_on: list[SampleSet], progress: Progress
 ) -> None:
-    history: list[Epoch] = []
+    """Before any time is spent."""
+    if device not in ("auto", "cpu"):
+        from fer_models.devices import torch_device  # Torch takes seconds to import, and `linear` needs none.
 
-    def on_epoch(epoch: Epoch) -> None:
-        history.append(epoch)
-        run.save_history(split, history)
-        report(split, epoch)
-
-    train, val, test = (rows[rows["part"] == part] for part in ("train", "val", "test"))
-    model.fit(Fitting(inputs.examples(train), inputs.examples(val), on_epoch))
-    about = {"labels": inputs.labels, "window": vars(model.window), "config": run.config.model_dump()}
-    weights = safetensors.numpy.save(
-        model.weights(), {key: json.dumps(value) for key, value in about.items()}
-    )
-    write_bytes(run.folder / "weights" / f"{split}.safetensors", weights)
-
-    probabilities = model.probabilities(inputs.examples(test).gathered())
-    tested = [inputs.samples[sample_id] for sample_id in test["sample_id"]]
-    predictions = [
-        {"run": run.name, "split": split, "sample_id": sample.sample_id, "subject": sample.subject}
-        | {"label": sample.label, "predicted": inputs.labels[row.argmax()], "probabilities": row}
-        for sample, row in zip(tested, probabilities, strict=True)
-    ]
-    write_parquet(run.predictions_file(split), pa.Table.from_pylist(predictions, PREDICTIONS))
+        with unavailable_as_error():
+            torch_device(device)
+    for each in (sample_set, *tested_on):
+        usable_samples(each, sample_set.summary.labels, sample_set.summary.detector, model.needs_sequences)
+    for other in tested_on:
+        refuse_shared(sample_set.project, sample_set, other, progress=progress)

@@ -1,9 +1,9 @@
 """What a set would hold, worked out before anything is written."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
 from curator.checks.copies import copy_groups
@@ -12,14 +12,14 @@ from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
 from curator.project.records import Detector
-from curator.sets.balancing import balanced_rows
 from curator.sets.counts import count_rows, fold_table
-from curator.sets.folds import Indices, deal_splits, inseparable_groups
+from curator.sets.folds import Indices, inseparable_groups
 from curator.sets.notes import set_notes
 from curator.sets.people import one_person, people_of, refuse_one_subject, refuse_without_subjects
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe
 from curator.sets.samples import Sample
 from curator.sets.selection import CONFLICTING, Selection, select_samples
+from curator.sets.splitting import Splitter
 from curator.sets.standard_folds import standard_folds
 
 WAYS_OUT = {
@@ -67,7 +67,7 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
         raise CuratorError(f"No clip of {', '.join(recipe.datasets)} gives a sample.{_why(selection)}")
     if not recipe.no_subjects:
         refuse_without_subjects(project, samples)
-    groups = _with_copies_joined(project, samples, people_of(project, samples))
+    groups = with_copies_joined(project, samples, people_of(project, samples))
     folds: int | Indices = _fold_count(recipe, int(groups.max()) + 1, selection)
     if absent := [label for label in recipe.labels if label not in labels]:
         raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
@@ -78,35 +78,19 @@ def plan_set(project: Project, recipe: Recipe) -> Plan:
     if recipe.folds == "standard":
         folds, fold_notes = standard_folds(project, samples, groups)
 
-    classes = np.array([labels.index(sample.label) for sample in samples])
-    sample_ids = np.array([sample.sample_id for sample in samples], object)
-    unaugmented = [number for number, label in enumerate(labels) if label in recipe.unaugmented]
-    rng = np.random.default_rng(recipe.seed)
-    tables = []
-    for split, parts in enumerate(deal_splits(groups, classes, folds, rng)):
-        if not len(parts["test"]):
-            raise CuratorError(
-                "Each person is the only one to show some class, so nobody can be spared for a test part. "
-                "Add people, or merge or drop the rare labels."
-            )
-        for part, rows in parts.items():
-            variants = 0 * rows
-            if part == "train":
-                n_variants = recipe.augmentation.n_variants
-                rows, variants = balanced_rows(rows, classes, recipe.balance, rng, n_variants, unaugmented)
-            columns = {"split": split, "part": part, "sample_id": sample_ids[rows], "variant": variants}
-            tables.append(pd.DataFrame(columns))
-    splits = pd.concat([table for table in tables if len(table)], ignore_index=True)
+    splits = Splitter(recipe, samples, labels).splits(groups, folds)
 
-    sizes = dict(zip(labels, np.bincount(classes).tolist(), strict=True))
+    by_label = Counter(sample.label for sample in samples)
+    sizes = {label: by_label[label] for label in labels}
     counts = count_rows(splits, {sample.sample_id: sample.label for sample in samples})
     notes = [*selection.notes, *fold_notes, *set_notes(recipe, samples, fold_table(counts, sizes))]
     people = len({group for group, sample in zip(groups, samples, strict=True) if sample.subject})
-    summary = Summary(labels, sizes, people, splits["split"].nunique(), dict(selection.left_out), notes)
+    n_folds, left_out = splits["split"].nunique(), dict(selection.left_out)
+    summary = Summary(labels, sizes, people, n_folds, left_out, notes, selection.detector)
     return Plan(recipe, samples, splits, summary, counts)
 
 
-def _with_copies_joined(project: Project, samples: list[Sample], groups: Indices) -> Indices:
+def with_copies_joined(project: Project, samples: list[Sample], groups: Indices) -> Indices:
     """Near copies stay in one part, and so do the subjects that they are filed under."""
     owners = (
         [copy.subject or copy.clip_id for copy in group if copy.has_face] for group in copy_groups(project)

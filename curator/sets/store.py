@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
@@ -38,9 +39,12 @@ class SampleSet:
         """Tells this set from an earlier one that had the same name."""
         return hashlib.sha256(str((self.folder / "recipe.toml").stat().st_mtime_ns).encode()).hexdigest()[:6]
 
-    def samples(self) -> list[Sample]:
+    def samples(self, sample_ids: list[str] | None = None) -> list[Sample]:
         roots = {name: self.project.dataset(name).root for name in self.recipe.datasets}
-        samples = samples_from_arrow(read_parquet(self.folder / "samples.parquet"), roots)
+        table = read_parquet(self.folder / "samples.parquet")
+        if sample_ids is not None:
+            table = table.filter(pc.field("sample_id").isin(pa.array(sample_ids, pa.string())))
+        samples = samples_from_arrow(table, roots)
         # A file that was renamed, and indexed again, is found by its content.
         sql = "SELECT dataset, content_hash, files FROM stored_clips WHERE dataset IN ?"
         rows = query_rows(self.project, sql, [self.recipe.datasets])

@@ -36,39 +36,42 @@ def part_bars(rows: pd.DataFrame, part: str, labels: list[str]) -> alt.Chart:
     )
 
 
-def curves(history: pd.DataFrame, measure: str) -> alt.Chart:
-    """A line for each fold, on its training and its validation people."""
+def curves(history: pd.DataFrame, measure: str) -> alt.LayerChart:
+    """One network's: a colour for each fold, faint on its training people. A dot marks the epoch that was kept."""
     names = {f"train_{measure}": "training", f"val_{measure}": "validation"}
-    long = history.rename(columns=names).melt(["split", "epoch"], list(names.values()), "people", measure)
-    axis = alt.Axis(format=".0%") if measure == "accuracy" else alt.Axis()
-    colours = alt.Scale(domain=list(names.values()), range=["#8f9896", "#14a394"])
-    return (
-        alt.Chart(long.dropna(), title=measure.capitalize(), height=340)
-        .mark_line(strokeWidth=1.5, opacity=0.75, point=bool(history["epoch"].max() == 1))
-        .encode(
-            x=alt.X(
-                "epoch:Q",
-                title="Epoch",
-                axis=alt.Axis(tickMinStep=1, format="d"),
-                scale=alt.Scale(zero=False, nice=False),
-            ),
-            y=alt.Y(f"{measure}:Q", title=None, axis=axis),
-            color=alt.Color("people:N", scale=colours, legend=alt.Legend(title=None, orient="bottom")),
-            detail="split:N",
-            tooltip=[
-                alt.Tooltip("split", title="fold"),
-                "epoch",
-                "people",
-                alt.Tooltip(measure, format=".3f"),
-            ],
-        )
+    long = history.rename(columns=names).melt(
+        ["split", "epoch", "kept"], list(names.values()), "people", measure
+    )
+    whole_numbers = alt.Axis(tickMinStep=1, format="d")
+    base = alt.Chart(long.dropna()).encode(
+        x=alt.X("epoch:Q", title="Epoch", axis=whole_numbers, scale=alt.Scale(zero=False, nice=False)),
+        y=alt.Y(
+            f"{measure}:Q", title=None, axis=alt.Axis(format=".0%") if measure == "accuracy" else alt.Axis()
+        ),
+        color=alt.Color(
+            "split:N", legend=alt.Legend(title="Fold", symbolLimit=10), scale=alt.Scale(scheme="tableau10")
+        ),
+        tooltip=[alt.Tooltip("split", title="fold"), "epoch", "people", alt.Tooltip(measure, format=".3f")],
+    )
+    dashes = alt.Scale(domain=list(names.values()), range=[[3, 3], [1, 0]])
+    lines = base.mark_line(strokeWidth=1.5, point=bool(history["epoch"].max() == 1)).encode(
+        strokeDash=alt.StrokeDash("people:N", scale=dashes, legend=alt.Legend(title=None, orient="bottom")),
+        opacity=alt.when(people="training").then(alt.value(0.45)).otherwise(alt.value(0.9)),
+    )
+    kept = base.transform_filter(kept=True, people="validation").mark_circle(size=60, opacity=1)
+    return alt.LayerChart(
+        layer=[lines, kept], title=f"{measure.capitalize()} of {history['network'].iloc[0]}", height=320
     )
 
 
-def confusion(results: Results) -> alt.LayerChart:
-    """Coloured by the share of each true label, so that a rare class reads as well as a common one."""
+def confusion(results: Results, outlined: tuple[str, str] | None = None) -> alt.LayerChart:
+    """Coloured by the share of each true label, so that a rare class reads as well as a common one.
+
+    A click selects a `cell`. `outlined` is a true and a predicted label.
+    """
     cells = pd.DataFrame(
         {"true": true, "predicted": predicted, "samples": count, "share": count / max(sum(row), 1)}
+        | {"outlined": (true, predicted) == outlined}
         for true, row in zip(results.labels, results.confusion, strict=True)
         for predicted, count in zip(results.labels, row, strict=True)
     )
@@ -85,4 +88,8 @@ def confusion(results: Results) -> alt.LayerChart:
     shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 1]), legend=None)
     ink = alt.when(alt.datum.share > 0.55).then(alt.value("white")).otherwise(alt.value("#7d8b89"))
     numbers = base.mark_text(fontSize=14, fontWeight=600).encode(text="samples:Q", color=ink)
-    return alt.LayerChart(layer=[base.mark_rect(color=ACCENT).encode(opacity=shade), numbers])
+    outline = alt.when(alt.datum.outlined).then(alt.value("#e69f00")).otherwise(alt.value("transparent"))
+    clicked = alt.selection_point("cell", fields=["true", "predicted"], toggle=False)
+    on_top = base.mark_rect(fill="transparent", strokeWidth=2.5, cursor="pointer").encode(stroke=outline)
+    shaded = base.mark_rect(color=ACCENT).encode(opacity=shade)
+    return alt.LayerChart(layer=[shaded, numbers, on_top.add_params(clicked)])

@@ -1,6 +1,7 @@
 """A control for each of a model's options, made from their schema."""
 
 from contextlib import suppress
+from math import floor, log10
 from typing import Any
 
 import streamlit as st
@@ -8,8 +9,28 @@ from pydantic import ValidationError
 
 from fer_models.models import MODELS, Size
 
+WIDTH = 125
 
-def choose_options(model: str, size: Size) -> dict[str, Any]:
+
+def choose_size(models: list[str]) -> Size:
+    differs = any(MODELS[model].quick for model in models)
+    about = "`quick` suits a CPU. `paper` is the published network, and wants a GPU."
+    return st.segmented_control(
+        "Size", ["quick", "paper"], default="quick", required=True, disabled=not differs, help=about
+    )
+
+
+def option_words(options: dict[str, Any], **flags: object) -> list[object]:
+    """As a command takes them. Flags that are not set are left out."""
+    words: list[object] = [
+        word for name, value in options.items() for word in ("--option", f"{name}={value}")
+    ]
+    return words + [
+        word for name, value in flags.items() if value for word in (f"--{name.replace('_', '-')}", value)
+    ]
+
+
+def choose_options(model: str, size: Size, only: list[str] | None = None) -> dict[str, Any]:
     """The options that differ from this size's own. The address may fill them in: `?points=energy`."""
     usual = MODELS[model].settled_options(size, {})
     start = dict(usual)
@@ -18,19 +39,27 @@ def choose_options(model: str, size: Size) -> dict[str, Any]:
             start[name] = MODELS[model].settled_options(size, {name: st.query_params[name]})[name]
 
     fields = MODELS[model].options.model_json_schema()["properties"]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = {name: _control(name, fields[name], start[name]) for name in usual}
+    chosen = {
+        name: _control(name, fields[name], start[name]) for name in usual if only is None or name in only
+    }
     return {name: value for name, value in chosen.items() if value != usual[name]}
 
 
 def _control(name: str, field: dict[str, Any], value: Any) -> Any:
     label, about = name.replace("_", " ").capitalize(), field.get("description")
     if "enum" in field:
-        return st.selectbox(label, field["enum"], field["enum"].index(value), help=about, width=180)
+        return st.selectbox(label, field["enum"], field["enum"].index(value), help=about, width=WIDTH)
     if isinstance(value, bool):
         return st.toggle(label, value, help=about)
     if isinstance(value, int | float):
         return st.number_input(
-            label, field.get("minimum"), field.get("maximum"), value, help=about, width=180
+            label,
+            field.get("minimum"),
+            field.get("maximum"),
+            value,
+            format=None if isinstance(value, int) else "%g",
+            step=None if isinstance(value, int) else 10 ** floor(log10(value or 0.1) - 1),
+            help=about,
+            width=WIDTH,
         )
-    return st.text_input(label, value, help=about, width=180)
+    return st.text_input(label, value, help=about, width=WIDTH)

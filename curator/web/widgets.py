@@ -70,8 +70,9 @@ def running_jobs(step: str) -> list[Job]:
 def show_curves(run: str) -> None:
     project = current_project()
     if run in project.names("run") and not (history := open_run(project, run).history()).empty:
-        for column, measure in zip(st.columns(2), ("loss", "accuracy"), strict=True):
-            column.altair_chart(charts.curves(history, measure), width="stretch")
+        for _, of_network in history.groupby("network", sort=False):
+            for column, measure in zip(st.columns(2), ("loss", "accuracy"), strict=True):
+                column.altair_chart(charts.curves(of_network, measure), width="stretch")
 
 
 def is_running(job: Job | None) -> bool:

@@ -1,0 +1,103 @@
+"""A run's work: prepare its inputs, train the folds that are left, and then the final model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import pandas as pd
+
+from curator.project.errors import CuratorError
+from curator.project.progress import Progress
+from curator.runs.estimates import note_pace
+from curator.runs.folds import Fold, Network, train_fold
+from curator.runs.history import median_epochs
+from curator.runs.inputs import write_inputs
+from curator.runs.keys import content_key, key_of, set_cache
+from curator.runs.rows import FINAL, final_rows, joining_rows, leaky_splits
+from curator.runs.saved import About
+from curator.runs.store import Run, networks_of
+from curator.sets.samples import Sample
+from curator.sets.store import SampleSet
+from fer_models.classifier import Unavailable
+from fer_models.models import MODELS, Model
+
+
+def cross_validate(
+    run: Run, sample_set: SampleSet, model: Model, device: str, progress: Progress, *, final: bool = True
+) -> None:
+    """Without `final`, only the scores are wanted: there is no final model, and no weights are saved."""
+    samples = sample_set.samples()
+    rows = _rows(run, sample_set, samples, model)
+    with unavailable_as_error():
+        networks = _prepared(run, sample_set, samples, model, device, rows, progress)
+        about = About(
+            labels=sample_set.summary.labels, config=run.config, detector=sample_set.summary.detector
+        )
+        fold = partial(
+            Fold, run, model, about, networks, device, sample_set.recipe.balance == "weights", final
+        )
+        by_split = {int(split): of_split for split, of_split in rows.groupby("split")}
+        splits = [split for split in by_split if split != FINAL] + [FINAL] * final
+        costs = {
+            name: each.fit_ms(options) for name, (each, options) in networks_of(run.config, model).items()
+        }
+
+        def report(place: int, network: str, share: float) -> None:
+            before = sum(list(costs.values())[: list(costs).index(network)])
+            of_fold = (before + share * costs[network]) / sum(costs.values())
+            progress("Training", int(100 * (place + of_fold) / len(splits)), 100)
+
+        for place, split in enumerate(splits):
+            if not (run.weights_file("final") if split == FINAL else run.predictions_file(split)).exists():
+                work = fold(split, by_split[split], median_epochs(run.history()) if split == FINAL else {})
+                seconds = train_fold(work, partial(report, place))
+                for name in seconds.keys() & MODELS.keys() if split != FINAL else ():
+                    expected = costs[name] * len(work.part("train")) / 1000
+                    note_pace(sample_set.project, name, run.config.size, device, seconds[name] / expected)
+
+
+@contextmanager
+def unavailable_as_error() -> Iterator[None]:
+    try:
+        yield
+    except Unavailable as error:
+        raise CuratorError(str(error)) from error
+
+
+def _rows(run: Run, sample_set: SampleSet, samples: list[Sample], model: Model) -> pd.DataFrame:
+    splits = leaky_splits(sample_set, samples) if run.config.leaky else sample_set.splits()
+    joining = [joining_rows(sample_set, samples, splits)] if model.branches else []
+    rows = pd.concat([splits, *joining, final_rows(sample_set, samples)])[
+        ["split", "part", "sample_id", "variant"]
+    ]
+    about = pd.DataFrame(
+        [(s.sample_id, s.subject, s.label) for s in samples], columns=["sample_id", "subject", "label"]
+    )
+    rows = rows.merge(about, "left", on="sample_id")
+    return rows.assign(row=rows.groupby(["sample_id", "variant"]).ngroup())
+
+
+def _prepared(
+    run: Run,
+    sample_set: SampleSet,
+    samples: list[Sample],
+    model: Model,
+    device: str,
+    rows: pd.DataFrame,
+    progress: Progress,
+) -> list[Network]:
+    firsts = rows.drop_duplicates("row").sort_values("row")
+    uses = list(zip(firsts["sample_id"].tolist(), firsts["variant"].tolist(), strict=True))
+    project, content = sample_set.project, content_key(sample_set)
+    cache, networks = set_cache(project, sample_set.name), []
+    for name, (each, options) in networks_of(run.config, model).items():
+        classifier = each.build(len(sample_set.summary.labels), run.config.seed, options)
+        classifier.device = device
+        inputs = cache / "inputs" / key_of(content, name, options, vars(classifier.window), uses)
+        with project.turn_for(f"inputs-{inputs.name}"):
+            if not inputs.exists():
+                write_inputs(inputs, sample_set, samples, uses, classifier, progress)
+        # A user's own module may have changed since it was last trained.
+        shelf = cache / "networks" / key_of(content, name, options, run.config.seed, device)
+        networks.append(Network(name, inputs, shelf if name in MODELS else None))
+    return networks

@@ -1,0 +1,63 @@
+"""How long a run will take, before it starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.project.database import query_rows
+from curator.project.executor import core_count
+from curator.project.files import write_text
+from curator.project.folder import Project
+from curator.runs.store import RunConfig, model_of, networks_of
+from fer_models.models import Size
+
+START_S = 4
+FINAL_FIT = 0.8
+"""In folds: it has more people, and stops earlier."""
+
+
+@dataclass(frozen=True)
+class TimeEstimate:
+    seconds: float
+    measured_here: bool
+    """Otherwise it rests on the speed of a typical CPU."""
+
+    def __str__(self) -> str:
+        units = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
+        unit, length = next(each for each in units if self.seconds >= 1.5 * each[1] or each[1] == 1)
+        basis = (
+            "at the pace of earlier runs here"
+            if self.measured_here
+            else "on a typical CPU with as many cores"
+        )
+        return f"About {self.seconds / length:,.0f} {unit}, {basis}."
+
+
+def estimate_time(project: Project, configs: list[RunConfig], device: str = "auto") -> TimeEstimate:
+    """A network that several of the runs share counts once. One that is in the cache will take less."""
+    seconds, measured, counted = float(START_S), True, set()
+    sizes: dict[str, dict[str, int]] = {}
+    for config in configs:
+        project.existing("set", config.set_name)
+        sql = """SELECT count(*) FILTER (part = 'train') AS train, count(DISTINCT split) AS folds,
+            approx_count_distinct((sample_id, variant)) AS uses FROM splits WHERE set_name = ?"""
+        rows = sizes[config.set_name] = (
+            sizes.get(config.set_name) or query_rows(project, sql, [config.set_name])[0]
+        )
+        for name, (model, options) in networks_of(config, model_of(config.model)).items():
+            if (key := (config.set_name, name, str(options), config.seed, config.leaky)) not in counted:
+                counted.add(key)
+                file = _pace_file(project, name, config.size, device)
+                pace = float(file.read_text()) if file.exists() else (2 / core_count()) ** 0.7
+                fitting = model.fit_ms(options) * rows["train"] * (1 + FINAL_FIT / rows["folds"]) * pace
+                seconds += (fitting + model.input_ms(options) * rows["uses"] * 2 / core_count()) / 1000
+                measured &= file.exists()
+    return TimeEstimate(seconds, measured)
+
+
+def note_pace(project: Project, network: str, size: Size, device: str, pace: float) -> None:
+    """`pace` is the time that a fit took, over the time in the table of models."""
+    write_text(_pace_file(project, network, size, device), str(pace))
+
+
+def _pace_file(project: Project, network: str, size: Size, device: str) -> Path:
+    return project.cache / "pace" / f"{network}-{size}-{device.replace(':', '')}"

@@ -1,0 +1,81 @@
+"""Running a study. Its runs stay inside its folder, so that none, and least of all a leaky one, passes for a result."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from curator.project.folder import Project
+from curator.project.progress import Progress, silent
+from curator.project.status import reporting_to
+from curator.runs.cross_validation import cross_validate, unavailable_as_error
+from curator.runs.keys import key_of
+from curator.runs.saved import final_model
+from curator.runs.scores import paired_difference, scores
+from curator.runs.store import Run, begin, model_of, unused_name
+from curator.runs.study_plans import Cell, plan_study
+from curator.runs.study_store import Figure, Study, open_study
+from curator.runs.testing import predictions_on
+from curator.runs.training import refuse_unfit
+from curator.sets.store import open_set
+
+
+def run_study(
+    project: Project,
+    study: str,
+    sets: list[str],
+    *,
+    name: str | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+    **choices: Any,
+) -> Study:
+    """`choices` are `model`, `size`, `options`, `seed` and `trials`. An unfinished study's name resumes it."""
+    config = plan_study(study, sets, **choices)
+    cells = config.cells()
+    for model, trained, tested in dict.fromkeys(
+        (c.config.model, c.config.set_name, c.tested_on) for c in cells
+    ):
+        others = [open_set(project, tested)] if tested != trained else []
+        refuse_unfit(model_of(model), open_set(project, trained), device, others, progress)
+    name = name or unused_name(project, "study", f"{config.sets[0]}-{study}")
+    with project.working_on("study", name):
+        begin(project, "study", name, config)
+        opened, figures = open_study(project, name), []
+        first_row: dict[tuple[str, int], pd.DataFrame] = {}
+        with reporting_to(opened.folder, progress) as report:
+            for place, cell in enumerate(cells, 1):
+                found = _tested(
+                    project, opened, cell, device, partial(_in_cell, report, f"{place} of {len(cells)}")
+                )
+                figures.append(
+                    _figure(cell, found, first_row.setdefault((cell.tested_on, cell.config.seed), found))
+                )
+                opened.save_figures(figures)
+    return opened
+
+
+def _in_cell(progress: Progress, place: str, stage: str, done: int, total: int) -> None:
+    progress(f"Run {place}. {stage}", done, total)
+
+
+def _tested(project: Project, study: Study, cell: Cell, device: str, progress: Progress) -> pd.DataFrame:
+    config = cell.config
+    run = Run(study.name, study.folder / "runs" / key_of(config.model_dump()), config)
+    across = cell.tested_on != config.set_name
+    cross_validate(
+        run, open_set(project, config.set_name), model_of(config.model), device, progress, final=across
+    )
+    if not across:
+        return run.predictions()
+    with unavailable_as_error():
+        return predictions_on(final_model(run), open_set(project, cell.tested_on), progress=progress)
+
+
+def _figure(cell: Cell, tested: pd.DataFrame, first_row: pd.DataFrame) -> Figure:
+    scored = scores(tested, sorted({*tested["label"], *tested["predicted"]}))
+    comparable = tested is not first_row and set(tested["sample_id"]) == set(first_row["sample_id"])
+    gain = paired_difference(tested, first_row) if comparable else None
+    return Figure(
+        cell.row, cell.tested_on, cell.config.seed, scored.samples, scored.accuracy, scored.macro_f1, gain
+    )
