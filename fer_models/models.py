@@ -109,6 +109,14 @@ MODELS = {
         fit_ms=lambda o: o["epochs"] * 0.1 * (o["frames"] - 1),
         input_ms=lambda o: 0.3,
     ),
+    "dinov2": Model(
+        "A linear probe on pretrained DINOv2 features around the landmarks, joined with those of `linear`.",
+        "fer_models.dinov2:Dinov2",
+        schemas.Dinov2Options,
+        {"side": 140},
+        fit_ms=lambda o: 2.0,
+        input_ms=lambda o: 5 + 75 * (o["side"] / 224) ** 2,
+    ),
     "jaffe-cnn": Model(
         "Three convolutions on the peak frame, after Girdhar et al.",
         "fer_models.jaffe_cnn:jaffe_cnn",

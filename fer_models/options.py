@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from fer_models.energy import Formula, PointChoice, Rule
 from fer_models.inputs import Crop
@@ -13,7 +13,8 @@ JointFusion = Literal["classifier", "concatenation", "sum"]
 Epochs = Annotated[
     int, Field(ge=1, le=10_000, description="At most. The validation people choose the one kept.")
 ]
-Frames = Annotated[Literal[3, 5, 7], BeforeValidator(lambda text: int(str(text)))]
+FROM_TEXT = BeforeValidator(lambda text: int(str(text)))
+Frames = Annotated[Literal[3, 5, 7], FROM_TEXT]
 Width = Annotated[int, Field(ge=1, le=128, description="The channels of the first layer. The others follow.")]
 LearningRate = Annotated[float, Field(ge=1e-7, le=1.0, description="Adam's.")]
 
@@ -21,6 +22,14 @@ POINTS = (
     "The landmarks used, chosen anew from each fold's training people. `energy` is the top 3 midline points "
     "and 10 mirror pairs; `top13` is the paper's top 13 and their mirror images."
 )
+DINOV2_ON_HUB = "facebook/dinov2-small"
+
+
+def _on_this_machine(folder: str) -> str:
+    # Windows signs in to the host of such a path as soon as it is looked at, and a saved model may be anyone's.
+    if folder.replace("\\", "/").startswith(("//", "/??/")):
+        raise ValueError("a network path is not followed, so copy the folder to this machine")
+    return folder
 
 
 class NoOptions(BaseModel, extra="forbid"):
@@ -31,6 +40,18 @@ class LinearOptions(NoOptions):
     points: Literal["all", Rule] = Field("all", description=POINTS)
     formula: Formula = Field("distance", description="The energy by which points are chosen.")
     gradients: bool = Field(True, description="Without the picture's gradients, it sees geometry alone.")
+
+
+class Dinov2Options(NoOptions):
+    backbone: Annotated[str, AfterValidator(_on_this_machine)] = Field(
+        DINOV2_ON_HUB,
+        max_length=250,
+        description=f"`{DINOV2_ON_HUB}`, which is fetched once, or a folder with its `model.safetensors`.",
+    )
+    side: Annotated[Literal[112, 140, 168, 224], FROM_TEXT] = Field(
+        224, description="The picture's, in pixels."
+    )
+    gradients: bool = Field(True, description="Whether it also sees the gradient histograms of `linear`.")
 
 
 class JaffeOptions(NoOptions):

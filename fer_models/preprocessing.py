@@ -69,9 +69,16 @@ MODEL_INPUTS = {
     ),
     "jaffe-cnn": ModelInput("The peak frame, 128×128.", Window(size=128)),
     "linear": ModelInput(
-        "The peak frame, 96×96, of which it takes gradient histograms, "
+        "The peak frame, 96×96, of which it takes gradient histograms around the landmarks, "
         "and the aligned landmarks with their movement from rest.",
         Window(size=96),
+        points=lambda faces: faces.shapes,
+        movement=True,
+    ),
+    "dinov2": ModelInput(
+        "The peak frame, 224×224 (140×140 at the quick size), of which it takes pretrained features and "
+        "gradient histograms around the landmarks, and the aligned landmarks with their movement from rest.",
+        Window(size=224),
         points=lambda faces: faces.shapes,
         movement=True,
     ),
