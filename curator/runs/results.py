@@ -1,17 +1,19 @@
 """A finished run's scores, from its test predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from curator.project.database import query
-from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
-from curator.runs.store import open_run
-from curator.sets.store import open_set
+from curator.runs.scores import Scores, accuracy, confusion_matrix, macro_f1, mean_recall, scores
+from curator.runs.tested import Tested, open_tested
+from curator.runs.testing import TestedOn, tested_on
+
+MEASURES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "mean_recall": "Mean recall"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class FoldScore:
     people: int
     accuracy: float
     macro_f1: float
+    mean_recall: float
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,13 @@ class Results:
     model: str
     samples: int
     """Those that were tested."""
+    people: int
+    """A sample without a subject counts as one."""
     accuracy: float
     macro_f1: float
+    mean_recall: float
+    intervals: dict[str, tuple[float, float]]
+    """95%, for each of those three."""
     majority_baseline: float
     accuracy_without_neutral: float | None
     """Given where neutral samples were cut from emotion clips, since those are easy to tell."""
@@ -41,48 +49,80 @@ class Results:
     confusion: list[list[int]]
     """A row for each true label, a column for each predicted one."""
     folds: list[FoldScore]
+    alternatives: dict[str, Scores]
+    """For a fused model: each branch alone, and their plain combination."""
+    tested_on: list[TestedOn]
+    """The final model's scores on other sets."""
     notes: list[str]
+
+    @property
+    def knows_people(self) -> bool:
+        return any(fold.people for fold in self.folds)
 
 
 def run_results(project: Project, name: str) -> Results:
-    run = open_run(project, name)
-    if (status := run.status()).state != "done":
-        way_out = "Wait for it." if status.state == "running" else "Train again under its name to resume it."
-        cause = f" ({status.error})" if status.error else ""
-        raise CuratorError(
-            f"The run {name} has no results yet: its state is {status.state}{cause}. {way_out}"
-        )
-    summary = open_set(project, run.config.set_name).summary
-    tested = query(
-        project,
-        "SELECT p.* EXCLUDE (probabilities), s.label_source FROM predictions p "
-        "JOIN samples s USING (sample_id) WHERE run = ? AND set_name = ?",
-        [name, run.config.set_name],
-    ).to_pandas()
-    confusion = confusion_matrix(tested, summary.labels)
-    emotions = confusion_matrix(tested[tested["label"] != NEUTRAL], summary.labels)
-    folds = []
-    for split, rows in tested.groupby("split"):
-        of_fold = confusion_matrix(rows, summary.labels)
-        folds.append(
-            FoldScore(int(split), len(rows), rows["subject"].nunique(), accuracy(of_fold), macro_f1(of_fold))
-        )
+    return results_of(open_tested(project, name))
+
+
+def results_of(tested: Tested) -> Results:
+    counts, labels = tested.counts("split"), tested.labels
+    overall, confusion = scores(counts, labels), confusion_matrix(counts, labels)
+    estimates = {measure: getattr(overall, measure) for measure in MEASURES}
     return Results(
-        run=name,
-        set_name=run.config.set_name,
-        model=run.config.model,
-        samples=len(tested),
-        accuracy=accuracy(confusion),
-        macro_f1=macro_f1(confusion),
-        majority_baseline=float(confusion.sum(1).max() / confusion.sum()),
-        accuracy_without_neutral=accuracy(emotions)
-        if (tested["label_source"] == "neutral-cut").any() and emotions.any()
-        else None,
-        labels=summary.labels,
+        run=tested.run.name,
+        set_name=tested.run.config.set_name,
+        model=tested.run.config.model,
+        samples=overall.samples,
+        people=overall.people,
+        accuracy=overall.accuracy.value,
+        macro_f1=overall.macro_f1.value,
+        mean_recall=overall.mean_recall.value,
+        intervals={measure: (one.low, one.high) for measure, one in estimates.items()},
+        majority_baseline=overall.majority_baseline,
+        accuracy_without_neutral=_without_neutral(tested, confusion),
+        labels=labels,
         confusion=confusion.tolist(),
-        folds=folds,
-        notes=summary.notes + _untested(len(tested), sum(summary.samples.values())),
+        folds=[_fold_score(int(split), rows, labels) for split, rows in counts.groupby("split")],
+        alternatives=_alternatives(tested),
+        tested_on=tested_on(tested.project, tested.run.name),
+        notes=tested.summary.notes + _untested(overall.samples, sum(tested.summary.samples.values())),
     )
+
+
+def notes_on(runs: Sequence[Results]) -> list[str]:
+    """Each once."""
+    return [
+        *dict.fromkeys(note for run in runs for note in chain(run.notes, *(on.notes for on in run.tested_on)))
+    ]
+
+
+def how_tested(results: Results) -> str:
+    """What a reader must know to read the scores."""
+    tested, resampled = "Each sample is tested once, in the fold that holds its person out.", "people"
+    if not results.knows_people:
+        tested, resampled = "No subject is known, so the model may have seen the test people.", "samples"
+    elif len(results.folds) == 1:
+        tested = "Only the test part's people are scored, and the model saw none of them."
+    return f"{results.model} on {results.set_name}. {tested} Intervals are 95%, from resampling {resampled}."
+
+
+def _fold_score(split: int, counts: pd.DataFrame, labels: list[str]) -> FoldScore:
+    confusion = confusion_matrix(counts, labels)
+    three = accuracy(confusion), macro_f1(confusion), mean_recall(confusion)
+    return FoldScore(split, int(confusion.sum()), counts["subject"].nunique(), *three)
+
+
+def _without_neutral(tested: Tested, confusion: np.ndarray) -> float | None:
+    emotions = confusion * (np.array(tested.labels) != NEUTRAL)[:, None]
+    if not 0 < emotions.sum() < confusion.sum():
+        return None
+    cut = "SELECT 1 FROM own_samples SEMI JOIN tested USING (sample_id) WHERE label_source = 'neutral-cut' LIMIT 1"
+    return None if tested.select(cut).empty else accuracy(emotions)
+
+
+def _alternatives(tested: Tested) -> dict[str, Scores]:
+    rows = tested.run.alternatives().replace({"subject": dict(tested.person_of)})
+    return {str(name): scores(own, tested.labels) for name, own in rows.groupby("name", sort=False)}
 
 
 def _untested(tested: int, samples: int) -> list[str]:
@@ -91,18 +131,3 @@ def _untested(tested: int, samples: int) -> list[str]:
     return [
         f"A single split tests {tested:,} of the set's {samples:,} samples, so the scores depend on who they are."
     ]
-
-
-def confusion_matrix(tested: pd.DataFrame, labels: list[str]) -> NDArray[np.int_]:
-    true, predicted = (pd.Index(labels).get_indexer(tested[column]) for column in ("label", "predicted"))
-    return np.bincount(true * len(labels) + predicted, minlength=len(labels) ** 2).reshape(len(labels), -1)
-
-
-def accuracy(confusion: NDArray[np.int_]) -> float:
-    return float(confusion.trace() / confusion.sum())
-
-
-def macro_f1(confusion: NDArray[np.int_]) -> float:
-    """The mean over the labels that are true or predicted at least once, as in scikit-learn."""
-    occurrences = confusion.sum(0) + confusion.sum(1)
-    return float((2 * confusion.diagonal()[occurrences > 0] / occurrences[occurrences > 0]).mean())

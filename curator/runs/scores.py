@@ -70,7 +70,8 @@ def scores(tested: pd.DataFrame, labels: Sequence[str], level: float = 0.95) -> 
 
 
 def accuracy_of(tested: pd.DataFrame, level: float = 0.95) -> Estimate:
-    return _mean(tested, (tested["label"] == tested["predicted"]).to_numpy(float), 0, level)
+    sums, size = _sums(tested, (tested["label"] == tested["predicted"]).to_numpy(float))
+    return _Resampled.of(sums).estimate(_mean, np.array([0, size]), np.array([size, size]), level)
 
 
 def paired_difference(tested_a: pd.DataFrame, tested_b: pd.DataFrame, level: float = 0.95) -> Estimate:
@@ -84,8 +85,14 @@ def paired_difference(tested_a: pd.DataFrame, tested_b: pd.DataFrame, level: flo
 
 
 def mean_gain(paired: pd.DataFrame, level: float = 0.95) -> Estimate:
-    """`gain` is 1 where only the first of two models was right, -1 where only the second, and else 0."""
-    return _mean(paired, paired["gain"].to_numpy(float), -1, level)
+    """`gain` is 1 where only the first of two models was right, -1 where only the second, and else 0.
+
+    The unseen person favours either model as much as anyone tested favoured one, and by a sample at least.
+    Someone on whom only one model is ever right would hide every difference among fewer than 30 people.
+    """
+    sums, size = _sums(paired, paired["gain"].to_numpy(float))
+    most = max(1.0, size * np.abs(_mean(sums)).max())
+    return _Resampled.of(sums).estimate(_mean, np.array([-most, size]), np.array([most, size]), level)
 
 
 def confusion_matrix(tested: pd.DataFrame, labels: Sequence[str]) -> NDArray[np.int_]:
@@ -132,13 +139,15 @@ class _Resampled:
         return Estimate(value, min(float(low), value), max(float(high), value))
 
 
-def _mean(tested: pd.DataFrame, values: Counts, least: float, level: float) -> Estimate:
-    """Of values that lie between `least` and 1."""
+def _sums(tested: pd.DataFrame, values: Counts) -> tuple[Counts, float]:
+    """Each pool's sum of the values and its number of samples, and the number that an average person has."""
     pools, people = _pools(tested)
     each = np.repeat(values, _repeats(tested))
-    counts = np.column_stack([np.bincount(pools, each), np.bincount(pools)])
-    worst, best = np.array([[least, 1], [1, 1]]) * len(each) / people
-    return _Resampled.of(counts).estimate(lambda sums: sums[..., 0] / sums[..., 1], worst, best, level)
+    return np.column_stack([np.bincount(pools, each), np.bincount(pools)]), len(each) / people
+
+
+def _mean(sums: Counts) -> Counts:
+    return sums[..., 0] / sums[..., 1]
 
 
 def _repeats(tested: pd.DataFrame) -> Indices:
@@ -160,7 +169,13 @@ def _pools(tested: pd.DataFrame) -> tuple[Indices, int]:
     person = np.repeat(codes, _repeats(tested))
     nameless = int((person < 0).sum())
     people = len(subjects) + nameless
-    person[person < 0] = np.arange(len(subjects), people)
+    if nameless:
+        # They are numbered by what happened to them, so that the order of the rows changes no interval.
+        rows = tested[codes < 0].filter(["label", "predicted", "gain"])
+        kinds = np.repeat(rows.groupby(list(rows)).ngroup().to_numpy(), _repeats(tested)[codes < 0])
+        person[np.flatnonzero(person < 0)[np.argsort(kinds, kind="stable")]] = np.arange(
+            len(subjects), people
+        )
     return np.random.default_rng(0).permutation(people)[person] % MOST_POOLS, people
 
 

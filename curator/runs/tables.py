@@ -6,6 +6,7 @@ from numbers import Number
 import pandas as pd
 
 from curator.exchange import sheets
+from curator.runs.scores import Estimate
 
 _IN_LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -34,6 +35,27 @@ def as_latex(frame: pd.DataFrame) -> str:
     )
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"]
     return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def with_ends(heading: str, estimate: Estimate) -> dict[str, float]:
+    """Three columns, which `with_intervals` joins again."""
+    return {heading: estimate.value, f"{heading} low": estimate.low, f"{heading} high": estimate.high}
+
+
+def with_intervals(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each estimate and the ends of its interval, as one column of text."""
+    for heading in frame.select_dtypes(float):
+        if {*(ends := [f"{heading} low", f"{heading} high"]), heading} <= set(frame):
+            texts = [str(Estimate(*three)) for three in frame[[heading, *ends]].to_numpy()]
+            frame = frame.drop(columns=ends).assign(**{heading: texts})
+    return frame
+
+
+def in_percent(frame: pd.DataFrame) -> pd.DataFrame:
+    """For reading, where every fraction in the table is a share."""
+    frame = with_intervals(frame)
+    shares = frame.select_dtypes(float).map("{:.1%}".format, na_action="ignore")
+    return frame.assign(**shares)
 
 
 def text_rows(frame: pd.DataFrame) -> list[list[str]]:
