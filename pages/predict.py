@@ -17,7 +17,7 @@ from curator.web.text import counted, plain
 
 MAX_MEGABYTES = 200
 MOST_CLIPS = 60
-IN_A_ROW, LABELS_SHOWN = 3, 8
+IN_A_ROW, LABELS_SHOWN = 3, 4
 
 project = current_project()
 

@@ -21,7 +21,7 @@ from curator.project.records import Clip, Finding, Footage, KeyFrames, View
 from curator.sets.cutting import LeftOut, TrackedEpisode, peak_sample
 from curator.sets.samples import Sample
 
-LEAST_CONFIDENCE = 0.05
+LEAST_CONFIDENCE = 0.03
 """Below it, the surest suggestion is the landmarks' jitter."""
 
 

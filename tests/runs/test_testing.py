@@ -79,7 +79,7 @@ def test_two_parts_of_one_raw_folder_share_their_people(project, drawn, tmp_path
             shutil.copy(file, tmp_path / "raw" / part)
         index_dataset(project, tmp_path / "raw", part, pattern=part + "/{subject}.{label}1.*")
     track_datasets(project, workers=1)
-    with pytest.raises(CuratorError, match="People: 2 .two/.., which is one/"):
+    with pytest.raises(CuratorError, match=r"People: 2 \(two/.., which is one/"):
         testing.refuse_shared(project, make(project, "a", "one", []), make(project, "b", "two", []))
 
 
