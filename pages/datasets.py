@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from curator.datasets.indexing import raw_folder
-from curator.datasets.layouts import UnknownLayout
+from curator.datasets.layouts import READERS, UnknownLayout
 from curator.datasets.listing import Listing, list_files
 from curator.datasets.overview import Overview, dataset_findings, dataset_overviews
 from curator.datasets.preview import Preview, preview_of
@@ -13,8 +13,10 @@ from curator.faces.boxes import detector_of
 from curator.faces.tracking import left_to_track
 from curator.jobs import start_job
 from curator.web import widgets
+from curator.web.dataset_options import add_table, choose_crop, index_again, rename_label, table_input
 from curator.web.session import current_project
 from curator.web.text import counted, plain
+from curator.web.uploads import path_input
 
 project = current_project()
 
@@ -23,41 +25,6 @@ project = current_project()
 def recent_listing(root: Path) -> Listing:
     """Kept for a moment, so that each letter of a pattern does not walk the folder again."""
     return list_files(root)
-
-
-def path_input(label: str, key: str, placeholder: str, help: str | None = None) -> str:
-    return st.text_input(label, key=key, placeholder=placeholder, help=help).strip().strip("\"'")
-
-
-def table_input(key: str) -> str:
-    explanation = "Columns for path, subject, label and anything else; or a row for each subject."
-    return path_input("Table, if you have one", key, "A CSV or XLSX file's path", explanation)
-
-
-def add_table(dataset: Overview) -> None:
-    for kind, file in project.dataset(dataset.name).tables.items():
-        st.caption(plain(f"Its table of {kind}: {file}"))
-    table = table_input(f"table-{dataset.name}")
-    widgets.show_command("index", dataset.root, "--name", dataset.name, "--table", table or "FILE")
-    if st.button("Use this table", f"use-table-{dataset.name}") and table:
-        start_job(project, "index", path=dataset.root, name=dataset.name, tables=[table])
-
-
-def choose_crop(name: str, is_busy: bool) -> None:
-    crops = {"dlib": "dlib: level, from the landmarks", "mtcnn": "MTCNN's box, as in the DJSTN paper"}
-    now = detector_of(project, name)
-    chosen = st.radio(
-        "The crop of new sets",
-        list(crops),
-        list(crops).index(now),
-        crops.__getitem__,
-        f"detector-{name}-{now}",
-    )
-    st.caption("Landmarks, marks and the sets that exist stay as they are.")
-    widgets.show_command("track", name, "--detector", chosen)
-    if st.button("Track with this crop", f"use-detector-{name}", disabled=is_busy or chosen == now):
-        start_job(project, "track", dataset=name, detector=chosen)
-        st.rerun()
 
 
 def show_preview(preview: Preview) -> None:
@@ -103,11 +70,13 @@ def show_dataset(dataset: Overview) -> None:
         if st.button(
             "Index again", f"index-{name}", type="tertiary", help="Reads only the files that changed"
         ):
-            start_job(project, "index", path=dataset.root, name=name)
+            index_again(dataset)
         with st.popover(f"Crop: {detector}", type="tertiary", key=f"crop-{name}"):
             choose_crop(name, widgets.is_running(tracking))
         with st.popover("Table", type="tertiary", key=f"add-table-{name}"):
             add_table(dataset)
+        with st.popover("Labels", type="tertiary", key=f"labels-{name}"):
+            rename_label(dataset)
         with st.popover("Commands", type="tertiary", key=f"commands-{name}"):
             widgets.show_command("index", dataset.root, "--name", name)
             widgets.show_command("track", name)
@@ -123,10 +92,11 @@ def show_dataset(dataset: Overview) -> None:
 
 
 def add_folder() -> None:
-    folder, named, patterned, tabled = st.columns([3, 1, 3, 2])
+    folder, named, laid_out, patterned, tabled = st.columns([6, 3, 3, 6, 5])
     with folder:
-        path = path_input("Raw folder", "path", "The folder's path on this machine")
+        path = path_input("Raw folder", "The folder's path on this machine", key="path")
     name = named.text_input("Name", placeholder="The folder's", key="name").strip()
+    layout = laid_out.selectbox("Layout", list(READERS), None, placeholder="Recognise it", key="layout")
     pattern = patterned.text_input(
         "Pattern, if the layout is not known",
         placeholder="{label}/{subject}_*.jpg",
@@ -144,22 +114,31 @@ def add_folder() -> None:
         )
         return
     try:
-        preview = preview_of(recent_listing(raw_folder(project, path)), pattern, tables)
+        listing = recent_listing(raw_folder(project, path))
+        if pattern or not layout:
+            show_preview(preview_of(listing, pattern, tables))
     except UnknownLayout as error:
         st.warning(plain(str(error)))
         st.button("Use that pattern", on_click=st.session_state.update, kwargs={"pattern": error.pattern})
         return
-    show_preview(preview)
-    options = {"--name": name, "--pattern": pattern, "--table": table}
+    options = {"--name": name, "--layout": layout, "--pattern": pattern, "--table": table}
     widgets.show_command("index", path, *(word for option in options.items() if option[1] for word in option))
     if adding:
-        start_job(project, "index", path=path, name=name or None, pattern=pattern or None, tables=tables)
+        start_job(
+            project,
+            "index",
+            path=path,
+            name=name or None,
+            layout=layout,
+            pattern=pattern or None,
+            tables=tables,
+        )
         st.session_state["added"] = True
         st.rerun()
 
 
 if st.session_state.pop("added", False):
-    st.session_state.update(path="", name="", pattern="", table="")
+    st.session_state.update(path="", name="", layout=None, pattern="", table="")
 
 st.title("Datasets")
 for overview in dataset_overviews(project):

@@ -77,6 +77,13 @@ def show_selection() -> None:
             formula=first.formula,
             gradients="false",
         )
+        widgets.link_to(
+            "train",
+            "Train DJSTN's network on them",
+            model="djstn-geometry",
+            points="energy",
+            formula=first.formula,
+        )
         st.caption("The model selects again in each fold, from the training people alone.")
         headings = {
             "rank": "Rank",

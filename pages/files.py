@@ -10,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from curator.exchange.importing import DEFAULT_RATER, READERS, BadRows, Imported, import_marks
 from curator.exchange.marks import WRITERS, export_marks
 from curator.exchange.reading import NUMBERINGS, Numbering
+from curator.project.clips import find_clip
 from curator.web import widgets
 from curator.web.importing import offer_landmarks
 from curator.web.session import current_project
@@ -65,9 +66,9 @@ def show_import(upload: UploadedFile, dataset: str | None, rater: str, numbering
     )
 
 
-def exported(name: str, decisions: bool) -> bytes:
+def exported(name: str, decisions: bool, clip_id: str) -> bytes:
     with TemporaryDirectory() as folder:
-        export_marks(project, path := Path(folder, name), decisions=decisions)
+        export_marks(project, path := Path(folder, name), decisions=decisions, clip_id=clip_id or None)
         return path.read_bytes()
 
 
@@ -102,8 +103,13 @@ with marks_out:
     what = st.radio("What", ["marks", "decisions"], format_func=str.capitalize, horizontal=True)
     st.caption("Every rater's own marks." if what == "marks" else "The label and frames that count.")
     format = st.radio("Format", list(WRITERS), format_func=lambda key: FORMATS.get(key, key))
+    clip_id = st.text_input("One clip", placeholder="All, or a clip's id").strip()
     name, decisions = f"{what}.{format}", what == "decisions"
-    st.download_button(
-        "Download", partial(exported, name, decisions), name, on_click="ignore", icon=":material/download:"
+    with widgets.showing_errors():
+        if clip_id:
+            find_clip(project, clip_id)  # A download has no place for a message.
+        file = partial(exported, name, decisions, clip_id)
+        st.download_button("Download", file, name, on_click="ignore", icon=":material/download:")
+    widgets.show_command(
+        "marks", "export", name, *["--decisions"] * decisions, *["--clip", clip_id] * bool(clip_id)
     )
-    widgets.show_command("marks", "export", name, *(["--decisions"] if decisions else []))

@@ -1,5 +1,6 @@
 """Marks from a file into the project: all of them or none."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -116,8 +117,8 @@ def _by_clip_and_rater(
 ) -> dict[tuple[str, str], list[ReadMark]]:
     """The given rater stands for the file's only one. Among several, for the marks that name none."""
     marked = [row["rater"] for row in query_rows(project, "SELECT DISTINCT rater FROM accounts ORDER BY 1")]
-    spellings = {name.casefold(): name for name in [*marked, OWNER, *current_events(project, "rater")]}
-    several = len({mark.rater.casefold() for mark in reading.marks if mark.rater}) > 1
+    spellings = {_rater_key(name): name for name in [*marked, OWNER, *current_events(project, "rater")]}
+    several = len({_rater_key(mark.rater) for mark in reading.marks if mark.rater}) > 1
     if several and given:
         reading.notes.append(
             f"The file names several raters, who are kept. {given} gets marks that name none."
@@ -125,8 +126,13 @@ def _by_clip_and_rater(
     groups = defaultdict(list)
     for mark in reading.marks:
         name = (mark.rater or given if several else given or mark.rater) or DEFAULT_RATER
-        groups[mark.clip.clip_id, spellings.setdefault(name.casefold(), name)].append(mark)
+        groups[mark.clip.clip_id, spellings.setdefault(_rater_key(name), name)].append(mark)
     return groups
+
+
+def _rater_key(name: str) -> str:
+    """One person, however their accents and letters were typed."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _current_accounts(project: Project, clip_ids: list[str]) -> dict[tuple[str, str], tuple[str, Account]]:

@@ -15,6 +15,10 @@ from curator.web.session import current_project
 
 CROPS = {"face": "Aligned face", "whole": "Whole frame"}
 SPACINGS = {"consecutive": "At the peak", "even": "Evenly, up to the peak"}
+IN_PYTHON = """from curator.exchange.torch_dataset import SetDataset
+
+train = SetDataset({!r}, {!r}, "train", split={})
+image, label = train[0]"""
 
 
 def offer_export(name: str, split: int) -> None:
@@ -39,6 +43,8 @@ def offer_export(name: str, split: int) -> None:
                 job = start_job(sample_set.project, "export", name=name, out=archive, **options)
         with st.popover("Release", icon=":material/share:"):
             _offer_release(sample_set)
+        with st.popover("In Python", icon=":material/code:"):
+            st.code(IN_PYTHON.format(str(sample_set.project.folder), name, split), language="python")
         widgets.link_to("train", "Train on this set", set=name)
         st.space("stretch")
         widgets.remove_button("set", name)

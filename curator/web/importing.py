@@ -8,7 +8,7 @@ from curator.jobs import Job, start_job
 from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import counted, plain
-from curator.web.uploads import kept_for_a_job, on_disk
+from curator.web.uploads import kept_for_a_job, on_disk, path_input
 
 
 def offer_landmarks() -> None:
@@ -21,7 +21,9 @@ def offer_landmarks() -> None:
     first, second, third = st.columns([1, 2, 2])
     dataset = first.selectbox("Of the dataset", project.names("dataset"))
     with second:
-        path = path_input("Or a file or folder on this machine", "The dataset's own, for CK+", bool(uploads))
+        path = path_input(
+            "Or a file or folder on this machine", "The dataset's own, for CK+", disabled=bool(uploads)
+        )
     clip_id = third.text_input("Only this clip", placeholder="Its id, if the file has another name").strip()
     if st.button("Import landmarks", type="primary", disabled=widgets.is_running(job)):
         with widgets.showing_errors():
@@ -44,11 +46,6 @@ def offer_rebuild() -> None:
     else:
         st.caption("A release has no pictures. The set is made again from your own copy of its datasets.")
     _show_outcome(job)
-
-
-def path_input(label: str, placeholder: str, disabled: bool = False) -> str:
-    """Without the quotes that a copied path may have."""
-    return st.text_input(label, placeholder=placeholder, disabled=disabled).strip().strip("\"'")
 
 
 def _rebuild_form(upload: UploadedFile, is_running: bool) -> None:

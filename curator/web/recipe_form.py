@@ -115,6 +115,9 @@ def _split_controls(start: Recipe, custom: Augmentation, key: str) -> dict[str, 
         "A paper's scheme gives every training sample all of its variants.",
     )
     augmentation = custom if custom.scheme == scheme else Augmentation(scheme=scheme)
+    if changed := augmentation.model_dump(exclude_defaults=True, exclude={"scheme"}):
+        unused = "" if balance == "augment" else " They are made only when balancing by augmenting."
+        st.caption(f"Custom variants, with {', '.join(as_pairs(changed))}.{unused}")
     return {"folds": k if kind == "k" else kind, "balance": balance, "augmentation": augmentation}
 
 

@@ -1,4 +1,4 @@
-"""Uploaded files, for functions that read from disk."""
+"""Files that a person gives a page: by their path on this machine, or uploaded."""
 
 import os
 import shutil
@@ -7,13 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 
+import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from curator.project.errors import CuratorError
 from curator.web.session import current_project
 
 KEPT_FOR_S = 24 * 3600
+
+
+def path_input(label: str, placeholder: str, **options: Any) -> str:
+    """Without the quotes that a copied path may have."""
+    return str(st.text_input(label, placeholder=placeholder, **options)).strip().strip("\"'")
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 from curator.project.database import query_rows
+from tests.exchange.test_landmarks import FACE, openface
 
 
-def test_a_sheet_is_checked_shown_imported_and_downloaded(server, visit, tmp_path):
+def test_a_sheet_is_checked_imported_and_downloaded_and_landmarks_come_in(server, visit, tmp_path):
     clip_id = query_rows(server.project, "FROM clips WHERE n_frames > 9 ORDER BY clip_id")[0]["clip_id"]
     tab = visit(server.link(page="files"))
 
@@ -24,3 +25,14 @@ def test_a_sheet_is_checked_shown_imported_and_downloaded(server, visit, tmp_pat
     with tab.page.expect_download() as download:
         tab.page.get_by_test_id("stDownloadButton").get_by_role("button").click()
     assert f"{clip_id},imported,e1,happiness,,,7," in download.value.path().read_text()
+
+    tab.page.locator("input[type=file]").last.set_input_files(openface(tmp_path / "a.csv", [(1, 0, 1, FACE)]))
+    tab.sees("landmarks import a.csv")
+    still = query_rows(server.project, "FROM clips WHERE dataset = 'jaffe'")[0]["clip_id"]
+    tab.fill("Only this clip", still)
+    tab.sees(f"--clip {still}")
+    tab.button("Import landmarks").click()
+    tab.sees("jaffe: imported 1 clip")
+    assert query_rows(server.project, "SELECT clip_id FROM tracks WHERE detector = 'openface'") == [
+        {"clip_id": still}
+    ]

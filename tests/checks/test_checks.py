@@ -180,3 +180,15 @@ def test_sets_leave_out_conflicting_copies_and_keep_near_copies_in_one_part(proj
     assert planned() == (4, 4)
     exclude_clips(project, ["raw/neutral/KA_3"], "ann")
     assert planned() == (2, 4)
+
+
+@pytest.mark.parametrize(("faces", "faceless"), [(1, 2), (5, 6)])
+def test_sharp_pictures_without_a_face_do_not_make_faces_look_blurred(project, raw, index, faces, faceless):
+    for file in sorted(raw.glob("*/*"))[faces:]:
+        file.unlink()
+    for number in range(faceless):
+        Image.effect_noise((128, 128), 60).save(raw / f"neutral/noise{number}_1.png")
+    index()
+    if faces > 1:
+        track_datasets(project, workers=1)
+    assert "blurred" not in dict(found(project))

@@ -269,3 +269,8 @@ def test_decisions_can_be_a_raters_marks_elsewhere(lab, tmp_path, format):
     export_marks(lab, path, decisions=True, clip_id="lab/p1/pal")
     import_marks(lab, path, rater="bo")
     assert marks(lab, "rater, label, peak_frame") == [("ana", "fear", 5), ("bo", "fear", 5)]
+
+
+def test_a_rater_is_one_person_however_their_name_is_typed(lab, take):
+    take("clip,rater,label\npal,Zo\u00eb,sad\nntsc,ZOE\u0308,sad\nvariable,\uff3ao\u00eb,sad")
+    assert marks(lab, "DISTINCT rater") == [("Zo\u00eb",)]

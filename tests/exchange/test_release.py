@@ -17,6 +17,7 @@ from curator.marks.saving import save_account
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet
 from curator.project.folder import Project
+from curator.sets.changes import changes_since
 from curator.sets.recipes import Recipe
 from curator.sets.store import create_set, open_set
 
@@ -69,6 +70,8 @@ def test_videos_in_a_wrapped_copy_rebuild_the_identical_set(tracked, project, dr
     curator(tracked, "release", "s", "out.zip")
     done = curator(project, "rebuild", "out.zip", "--root", "mmi=mine", "--json")
     assert json.loads(done.stdout)["other_landmarks"] == 0
+    changes = changes_since(open_set(project, "s"))
+    assert "rebuilt from a release" in changes.verdict() and changes.in_words() == []
     assert_identical(made, project, tmp_path)
 
 

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from curator.project.errors import CuratorError
-from curator.project.tables import read_table, whole_number
+from curator.project.tables import read_list, read_table, whole_number
 
 PLAIN = [["file", "label"], ["a.png", "fear"], ["b.png", "anger"]]
 
@@ -77,3 +77,8 @@ def test_a_table_that_could_be_misread_is_refused(tmp_path, content, message):
 @pytest.mark.parametrize(("cell", "number"), [("12.0", 12), ("12,0", 12), ("1.000", None), ("1.5", None)])
 def test_only_a_sure_whole_number_is_one(cell, number):
     assert whole_number(cell) == number
+
+
+def test_a_list_keeps_its_first_line_and_its_title_but_no_repeat_or_note(tmp_path):
+    (tmp_path / "list.csv").write_text("Fold 1\na.png,sad\nb.png,sad\na.png,sad\nNote: made by hand\n")
+    assert read_list(tmp_path / "list.csv") == [["Fold 1"], ["a.png", "sad"], ["b.png", "sad"]]

@@ -14,7 +14,7 @@ from curator.marks.accounts import Account, Episode
 from curator.marks.saving import save_account
 from curator.project.errors import CuratorError
 from curator.sets.augmentation import Augmentation
-from curator.sets.preview import TILE, Preview, clips_with_faces, preview_sample
+from curator.sets.preview import TILE, Preview, Previews, clips_with_faces, preview_sample
 from curator.sets.recipes import Recipe
 from curator.sets.rendering import render, window_frames
 from curator.sets.selection import select_samples
@@ -157,3 +157,6 @@ def test_a_decision_comes_before_the_suggestion(tracked):
     save_account(tracked, sample.clip_id, "ann", Account(episodes=[episode]))
     decided = preview_sample(tracked, sample.clip_id)
     assert (decided.label, decided.peak_frame) == ("fear", episode.peak_frame)
+    previews = Previews(tracked)
+    assert sample.clip_id in previews.clips("mmi", "")
+    assert previews.of(sample.clip_id, "linear").sample.peak_frame == episode.peak_frame
