@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from curator.checks.survey import Survey
-from curator.faces.episodes import LEAST_EPISODE
 from curator.project.records import Finding
+
+FLAT = 0.016
+"""In eye distances. Tracking and head motion do about this much to a still face."""
 
 _FLAT = f"""
 SELECT DISTINCT clip_id, path, peak_frame
 FROM kept JOIN decisions d USING (clip_id) JOIN tracks USING (clip_id)
-WHERE n_frames > 1 AND has_neutral AND d.label IS DISTINCT FROM 'neutral' AND movement[peak_frame + 1] < {LEAST_EPISODE}
+WHERE n_frames > 1 AND has_neutral AND d.label IS DISTINCT FROM 'neutral' AND movement[peak_frame + 1] < {FLAT}
 """
 
 

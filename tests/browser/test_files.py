@@ -32,7 +32,7 @@ def test_a_sheet_is_checked_imported_and_downloaded_and_landmarks_come_in(server
     tab.fill("Only this clip", still)
     tab.sees(f"--clip {still}")
     tab.button("Import landmarks").click()
-    tab.sees("jaffe: imported 1 clip")
+    tab.sees("imported 1 clip")
     assert query_rows(server.project, "SELECT clip_id FROM tracks WHERE detector = 'openface'") == [
         {"clip_id": still}
     ]
