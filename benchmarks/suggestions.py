@@ -21,13 +21,13 @@ from curator.demo.layouts.acting import neutral_to_peak, speaking, there_and_bac
 from curator.demo.layouts.video import write_video
 from curator.demo.people import invent_person
 from curator.demo.portrait import Portrait
-from curator.faces.following import follow_face
-from curator.faces.geometry import Points
+from curator.faces.following import Followed, follow_person
 from curator.faces.landmark_model import landmark_model_path
 from curator.faces.suggestions import Suggestion, suggest_frames
 from curator.media.video import read_video, scan_video
 
 LEAST_PEAK, MOST_NEUTRAL, MOST_CLOSURE, MOST_IDLE_CONFIDENCE = 0.9, 0.1, 0.5, 0.2
+SEED = 3
 DEMO_PEOPLE, DEMO_RATE = 6, 25
 DEMO_LABELS = [label for label in EXPRESSIONS if label not in ("neutral", "relief")]
 
@@ -81,15 +81,15 @@ CURVES = {
 class Trial:
     kind: str
     script: Script
-    points: Points
+    followed: Followed
     episodes: int = 1
     has_neutral: bool = True
 
 
-def warped_trials(*, tuning: bool) -> Iterator[Trial]:
+def warped_trials(*, tuning: bool, seed: int) -> Iterator[Trial]:
     for subject in london_subjects()[0 if tuning else 1 :: 2]:
         face = WarpedFace(subject, grey=True)
-        random = np.random.default_rng([int(subject), 2])
+        random = np.random.default_rng([int(subject), seed])
         for kind, curve in CURVES.items():
             script = _script(curve, TUNING_EASES if tuning else HELD_OUT_EASES, random)
             frames = (cv2.cvtColor(frame, cv2.COLOR_GRAY2RGB) for frame in face.frames(script, random))
@@ -103,9 +103,9 @@ def demo_trials(*, tuning: bool) -> Iterator[Trial]:
             performance = act(label, random)
             strengths, closures = np.array([(now.strength, now.blink) for now in performance.moments]).T
             script = Script(np.arange(len(strengths)) / DEMO_RATE, strengths, closures)
-            points = _tracked(performance.frames(portrait, random))
+            followed = _tracked(performance.frames(portrait, random))
             has_neutral = act is not speaking
-            yield Trial(label if has_neutral else "speaking, no neutral", script, points, 1, has_neutral)
+            yield Trial(label if has_neutral else "speaking, no neutral", script, followed, 1, has_neutral)
 
 
 def is_right(trial: Trial, episodes: list[Suggestion]) -> bool:
@@ -123,15 +123,19 @@ def is_right(trial: Trial, episodes: list[Suggestion]) -> bool:
 def report(title: str, trials: Iterable[Trial]) -> None:
     by_kind: dict[str, list[bool]] = defaultdict(list)
     confidences: dict[bool, list[float]] = {True: [], False: []}
+    without_flow: list[bool] = []
     for trial in trials:
-        times = trial.script.times.tolist()
-        episodes = suggest_frames(trial.points, times, has_neutral=trial.has_neutral).episodes
+        times, face = trial.script.times.tolist(), trial.followed
+        episodes = suggest_frames(face.points, times, has_neutral=trial.has_neutral, skin=face.skin).episodes
+        alone = suggest_frames(face.points, times, has_neutral=trial.has_neutral).episodes
+        without_flow.append(is_right(trial, alone))
         right = is_right(trial, episodes)
         by_kind[trial.kind].append(right)
         if trial.episodes:
             confidences[right].append(min((episode.confidence for episode in episodes), default=0))
     print(title)
     by_kind["overall"] = list(chain(*by_kind.values()))
+    by_kind["overall, from landmarks alone"] = without_flow
     for kind, results in by_kind.items():
         print(f"  {kind:30} {sum(results):4} of {len(results):<4} {np.mean(results):7.1%}")
     for right, values in confidences.items():
@@ -152,6 +156,9 @@ def _script(curve: Curve, eases: list[Ease], random: np.random.Generator) -> Scr
     eased = step + eases[random.integers(len(eases))](share)
     strengths = np.interp(eased, np.arange(len(lengths) + 1), [random.uniform(*curve.start), *ends])
     strengths /= strengths.max() or 1
+    if not _can_be_answered(Script(times, strengths, np.zeros(len(times))), curve):
+        # Every neutral frame was dropped, and no choice of blinks would bring one back.
+        return _script(curve, eases, random)
     while True:
         script = Script(times - times[0], strengths, random_blinks(times - times[0], random))
         if _can_be_answered(script, curve):
@@ -165,23 +172,24 @@ def _can_be_answered(script: Script, curve: Curve) -> bool:
     return bool(has_peak and ((seen <= MOST_NEUTRAL).any() or not curve.has_neutral))
 
 
-def _tracked(frames: Iterable[np.ndarray]) -> Points:
-    """(frames, 68, 2) for RGB frames, after MPEG-4 compression."""
+def _tracked(frames: Iterable[np.ndarray]) -> Followed:
+    """From RGB frames, after MPEG-4 compression."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "clip.avi"
         write_video(path, frames)
         scan = scan_video(path)
         greys = read_video(path, range(len(scan.times)), scan.times, scan.checksums, grey=True)
-        return follow_face(greys, "both", landmark_model_path())
+        return follow_person(greys, "both", landmark_model_path())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="measure on the people and curves tuned to")
-    tuning = parser.parse_args().tuning
+    parser.add_argument("--seed", type=int, default=SEED, help="for the warped faces' curves and motion")
+    options = parser.parse_args()
     cv2.setNumThreads(1)
-    report("Warped real faces", warped_trials(tuning=tuning))
-    report("Drawn faces", demo_trials(tuning=tuning))
+    report("Warped real faces", warped_trials(tuning=options.tuning, seed=options.seed))
+    report("Drawn faces", demo_trials(tuning=options.tuning))
 
 
 if __name__ == "__main__":

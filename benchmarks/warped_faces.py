@@ -1,6 +1,5 @@
 """Real faces with known timing: a London Set person's neutral photo, warped into their smiling one."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import LinearNDInterpolator
 
+from benchmarks.plain_tracking import real_data
 from curator.demo.layouts.video import write_video
 from curator.demo.template import EYES
 from curator.faces.following import follow_face
@@ -46,7 +46,7 @@ class Script:
 
 
 def london_subjects() -> list[str]:
-    return sorted(path.name.split("_")[0] for path in (_london_folder() / "neutral").glob("*.jpg"))
+    return sorted(path.name.split("_")[0] for path in (real_data() / "london" / "neutral").glob("*.jpg"))
 
 
 class WarpedFace:
@@ -103,15 +103,9 @@ def write_warped_video(path: Path, subject: str, n_frames: int, *, seed: int = 0
     return script
 
 
-def _london_folder() -> Path:
-    if not (folder := os.environ.get("CURATOR_TEST_DATA")):
-        raise SystemExit("Set CURATOR_TEST_DATA to the folder that holds london/neutral and london/happy.")
-    return Path(folder) / "london"
-
-
 def _photo(label: str, subject: str, grey: bool) -> tuple[Picture, Points]:
     """The photo in the middle of a 720×576 frame, and its (68, 2) landmarks."""
-    (path,) = (_london_folder() / label).glob(f"{subject}_*.jpg")
+    (path,) = (real_data() / "london" / label).glob(f"{subject}_*.jpg")
     photo = read_image(path, grey=grey)
     centring = np.array([[1, 0, (WIDTH - photo.shape[1]) / 2], [0, 1, (HEIGHT - photo.shape[0]) / 2]])
     (points,) = follow_face([read_image(path, grey=True)], "both", landmark_model_path())

@@ -43,7 +43,9 @@ def with_suggestions(
     clip: Clip, view: View, size: tuple[int, int], followed: Followed, detector: str
 ) -> TrackedClip:
     """`size` is the upright frame's width and height."""
-    proposal = suggest_frames(followed.points, clip.footage.times, has_neutral=clip.has_neutral)
+    proposal = suggest_frames(
+        followed.points, clip.footage.times, has_neutral=clip.has_neutral, skin=followed.skin
+    )
     key = clip.footage.content_hash, clip.correction
     return TrackedClip(*key, view, *size, followed.points, proposal, followed.most_faces, detector)
 

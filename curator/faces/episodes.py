@@ -8,9 +8,8 @@ import numpy as np
 from curator.faces.shapes import Shapes, along, lengths
 from curator.faces.smoothing import Series, smoothed
 
-LEAST_EPISODE = 0.016
-"""In eye distances. Tracking and head motion do about this much to a still face."""
 ALWAYS_AN_EPISODE = 0.03
+"""In eye distances."""
 LEAST_SHARE_OF_LARGEST = 0.4
 
 # As shares of an episode's peak.
@@ -46,10 +45,10 @@ class Episode:
     """From the calmest frame to the peak, in eye distances."""
 
 
-def find_spans(movement: Series, steady: Shapes, times: Series) -> list[Span]:
-    """One for each rise of the movement, in order. If it never rises, one for the whole clip."""
+def find_spans(movement: Series, steady: Shapes, times: Series, noise: float) -> list[Span]:
+    """One for each rise of the movement past `noise`, in order. If there is none, one for the whole clip."""
     heights = movement - movement.min()
-    least = np.clip(LEAST_SHARE_OF_LARGEST * heights.max(), LEAST_EPISODE, ALWAYS_AN_EPISODE)
+    least = np.clip(LEAST_SHARE_OF_LARGEST * heights.max(), noise, ALWAYS_AN_EPISODE)
     tops = _tops(heights.tolist(), float(least)) or [int(heights.argmax())]
     valleys = [
         left + _calmest(steady[left : right + 1], times[left : right + 1]) for left, right in pairwise(tops)
@@ -57,7 +56,9 @@ def find_spans(movement: Series, steady: Shapes, times: Series) -> list[Span]:
     return list(map(Span, [0, *valleys], tops, [*valleys, len(heights) - 1]))
 
 
-def describe_episode(span: Span, offsets: Shapes, steady: Shapes, opening: Series, times: Series) -> Episode:
+def describe_episode(
+    span: Span, offsets: Shapes, steady: Shapes, opening: Series, times: Series, noise: float
+) -> Episode:
     """From each frame's offset from rest (frames, 64), and the same smoothed."""
     follows, is_followed = span.first > 0, span.last < len(times) - 1
     part = slice(span.first, span.last + 1)
@@ -83,7 +84,7 @@ def describe_episode(span: Span, offsets: Shapes, steady: Shapes, opening: Serie
     peak, neutral = span.first + peak, span.first + neutral
     # Without a neutral, rest lies part of the way up, and the episode starts below it.
     size = float(lengths(steady[peak]) * max(1, 1 - along(steady[part], steady[peak]).min()))
-    if size < LEAST_EPISODE:
+    if size < noise:
         return Episode(neutral, None, peak, None, size)
     onset, offset = peak - rise + 1 if rise else None, peak + fall if fall else None
     # A neutral frame lies outside every episode, and the next episode may need this span's last frame.

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import dlib
 import numpy as np
 
 from curator.faces.detection import Box, face_near, find_faces, patch
+from curator.faces.flow import Trail
 from curator.faces.geometry import Points
 from curator.faces.people import LIKENESS_SIZE, People, Sighting, look_of
 from curator.faces.small_pictures import enlargement_for
@@ -45,6 +46,8 @@ class Followed:
     """(frames, 68, 2)"""
     most_faces: int
     """The most that the detector saw in one frame, on the chosen side."""
+    skin: Points | None = None
+    """The same points as optical flow moves them: less true to the face's outlines, and truer to its motion."""
 
 
 def follow_face(frames: Iterable[Picture], side: Side, model: Path, hint: Hint | None = None) -> Points:
@@ -59,8 +62,9 @@ def follow_person(frames: Iterable[Picture], side: Side, model: Path, hint: Hint
     larger = enlargement_for(first)
     hint = hint and Hint(larger.box(hint.box), larger.picture(hint.grey))
     finder = _Finder(load_predictor(model), side, hint)
-    points = _follow(map(larger.picture, chain([first], frames)), finder)
-    return Followed(larger.undone(points), finder.people.most_at_once)
+    trail = _follow(map(larger.picture, chain([first], frames)), finder)
+    points, skin = (larger.undone(np.stack(each)) for each in (trail.points, trail.skin))
+    return Followed(points, finder.people.most_at_once, skin)
 
 
 @cache
@@ -117,11 +121,11 @@ class _Finder:
         return Sighting(box, look_of(grey, box))
 
 
-def _follow(frames: Iterable[Picture], finder: _Finder) -> Points:
+def _follow(frames: Iterable[Picture], finder: _Finder) -> Trail:
     """The predictor returns a face for any box. So the box is carried from frame to frame only while its
     content looks as it did, and the detector has confirmed it lately.
     """
-    shapes: list[Points] = []
+    trail = Trail()
     box: Box | None = None
     held: Box | None = None
     look, previous = np.zeros(LIKENESS_SIZE**2, np.float32), np.zeros((1, 1), np.uint8)
@@ -135,33 +139,32 @@ def _follow(frames: Iterable[Picture], finder: _Finder) -> Points:
             and look @ look_of(grey, held) >= (LEAST_LIKENESS if trusted else LEAST_LIKENESS_IN_A_CROWD)
             and (unconfirmed or (trusted and face_near(grey, trusted)))
         ):
-            face, detected = held, True
+            face, detected, continues = held, True, True
         else:
             found = trusted and finder.near(grey, trusted)
             if trusted and not found:
                 # Someone who came in unnoticed must not be taken for the face that has just gone.
                 finder.look_around(previous, trusted)
             if not (found := found or finder.search(grey, box, lost_for)):
-                shapes.append(np.full((68, 2), np.nan, np.float32))
+                trail.add_faceless()
                 missed.append(grey)
                 held, lost_for = None, lost_for + 1
                 continue
-            face, detected, unconfirmed = found, found.score > 0, 0
-        points = _landmarks(finder.predictor, grey, face)
+            face, detected, continues, unconfirmed = found, found.score > 0, False, 0
+        points = trail.add(grey, partial(_landmarks, finder.predictor, grey, face), continues=continues)
         box, lost_for, previous = _box_around(points), 0, grey
         # On a face that the detector cannot see, boxes taken from landmarks drift away frame by frame.
         held, look = box if detected else None, look_of(grey, box)
         # Most frames of a gap had only a quick search, so the face may have been back for a few already.
         for back, earlier in enumerate([] if finder.is_crowded else reversed(missed), 1):
             if found := finder.near(earlier, box):
-                shapes[-back] = _landmarks(finder.predictor, earlier, found)
+                trail.fill_in(number - back, _landmarks(finder.predictor, earlier, found))
         missed.clear()
-        shapes.append(points)
         if number and number % LOOK_AROUND_EVERY == 0:
             finder.look_around(grey, box)
-    if held and len(shapes) > 1:
+    if held and len(trail.points) > 1:
         finder.look_around(previous, held)
-    return np.stack(shapes)
+    return trail
 
 
 def _as_hinted(faces: list[Box], hint: Hint, grey: Picture, last_seen: Box | None) -> list[Box]:

@@ -9,15 +9,18 @@ from curator.faces.smoothing import Series
 Shapes = NDArray[np.floating]
 """(..., 64): x, then y, of the expressive points. The length of a difference is their RMS distance."""
 
-# Eyelids are left out because they blink, and the lower jaw because its points slide along the outline.
-EXPRESSIVE = [*range(17, 27), 31, 35, *range(48, 68)]
-STEADY = [0, 1, 15, 16, *range(27, 31), 32, 33, 34, 36, 39, 42, 45]
+# The eyes are left out because they blink, and the lower jaw because its points slide along the outline.
+BROWS = range(17, 27)
+EXPRESSIVE = [*BROWS, 31, 35, *range(48, 68)]
+STEADY = [0, 1, 15, 16, *range(27, 31), 32, 33, 34]
+ALONG_BROWS_WEIGHT = 0.4
+"""Points slide along a brow, where one place looks like the next."""
 LOPSIDED_WEIGHT = 0.5
 """Expressions are mostly symmetric. What a turn of the head leaves behind is not."""
 
 # How far each point stands in front of the eyes' outer corners, in eye distances.
 # fmt: off
-_DEPTHS = np.array([
+DEPTHS = np.array([
     *[-0.5] * 17,
     0.0, 0.12, 0.21, 0.27, 0.3, 0.3, 0.27, 0.21, 0.12, 0.0,
     0.28, 0.38, 0.48, 0.58, 0.3, 0.36, 0.4, 0.36, 0.3,
@@ -35,8 +38,9 @@ def expressive_shapes(upright: Points) -> Shapes:
     points = own + (1 - LOPSIDED_WEIGHT) / 2 * (mirrored - own)
     usual = points.mean(0)
     changes = (points - usual).swapaxes(1, 2).reshape(len(points), -1)
-    motions, _ = np.linalg.qr(_head_motions(usual, _DEPTHS[used]))
+    motions, _ = np.linalg.qr(_head_motions(usual, DEPTHS[used]))
     changes -= changes @ motions @ motions.T
+    changes[:, : len(BROWS)] *= ALONG_BROWS_WEIGHT
     return changes[:, np.tile(np.isin(used, EXPRESSIVE), 2)] / np.sqrt(len(EXPRESSIVE))
 
 

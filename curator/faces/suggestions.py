@@ -12,14 +12,15 @@ from curator.faces.expressiveness import expressiveness
 from curator.faces.geometry import Points, aligned, is_found
 from curator.faces.rest import is_relaxing, resting_shapes
 from curator.faces.shapes import expressive_shapes, lengths
+from curator.faces.skin import LANDMARK_NOISE, steadied_by_skin
 from curator.faces.smoothing import smoothed, without_spikes
 from curator.project.records import KeyFrames
 
 JITTER_S = 0.06
 SYLLABLE_S = 0.21
 """Clips without a neutral hold speech, which is smoothed away."""
-EVEN_ODDS_SIZE, STEEPNESS = 0.021, 6
-"""The size of episode, in eye distances, that is as likely to be noise as an expression."""
+EVEN_ODDS_SIZE, STEEPNESS = 1.3, 6
+"""The size of episode, as a multiple of the noise, that is as likely to be noise as an expression."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,13 @@ class Proposal:
     """In time order. There is at least one if any frame has a face."""
 
 
-def suggest_frames(points: Points, times: Sequence[float], *, has_neutral: bool) -> Proposal:
-    """For (frames, 68, 2) landmarks. Without a neutral, rest is the clip's median shape."""
+def suggest_frames(
+    points: Points, times: Sequence[float], *, has_neutral: bool, skin: Points | None = None
+) -> Proposal:
+    """For (frames, 68, 2) landmarks. Without a neutral, rest is the clip's median shape.
+
+    `skin` is the same points as optical flow moves them, which shows fainter expressions.
+    """
     found = np.flatnonzero(is_found(points))
     movement = np.full(len(points), np.nan)
     if len(found) < 2:
@@ -53,10 +59,14 @@ def suggest_frames(points: Points, times: Sequence[float], *, has_neutral: bool)
         kept[:] = True
     frames, seconds, opening = found[kept].tolist(), seconds[kept], opening[kept]
 
-    shapes = without_spikes(shapes[kept])
+    shapes = outlines = without_spikes(shapes[kept])
+    noise = LANDMARK_NOISE
+    if skin is not None:
+        shapes, noise = steadied_by_skin(outlines, aligned(skin[frames]))
     reach_s = JITTER_S if has_neutral else SYLLABLE_S
     steady = smoothed(shapes, seconds, reach_s)
-    looks = expressiveness(upright, steady)
+    # Flow tells how far a face has moved, but misses part of the way: it does not see lips part.
+    looks = expressiveness(upright, smoothed((shapes + outlines) / 2, seconds, reach_s))
     rest, certainty = resting_shapes(steady, looks, seconds) if has_neutral else (np.median(steady, 0), 1.0)
     offsets, steady_offsets = shapes - rest, steady - rest
     distances = lengths(steady_offsets)
@@ -66,9 +76,9 @@ def suggest_frames(points: Points, times: Sequence[float], *, has_neutral: bool)
         distances[is_relaxing(looks, seconds)] = 0
 
     suggestions = []
-    for span in find_spans(distances, steady_offsets, seconds):
-        episode = describe_episode(span, offsets, steady_offsets, opening, seconds)
-        odds = (episode.size / EVEN_ODDS_SIZE) ** STEEPNESS
+    for span in find_spans(distances, steady_offsets, seconds, noise):
+        episode = describe_episode(span, offsets, steady_offsets, opening, seconds, noise)
+        odds = (episode.size / noise / EVEN_ODDS_SIZE) ** STEEPNESS
         suggestions.append(
             Suggestion(
                 neutral_frame=frames[episode.neutral] if has_neutral else None,
