@@ -21,6 +21,7 @@ from curator.faces.following import follow_face
 from curator.faces.geometry import is_found
 from curator.faces.landmark_model import landmark_model_path
 from curator.media.video import read_video, scan_video
+from curator.project.executor import in_processes
 
 MEDIAPIPE = "0.10.21"
 REPEATS = 3
@@ -32,13 +33,13 @@ def main() -> None:
         print("macOS cannot keep a process to one core, so MediaPipe may use several.")
     else:
         psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[-1:])
-    cv2.setNumThreads(1)
     clips = [_decoded(path) for path in small_videos()]
     with scratch() as folder:
         paths = [folder / f"{number}.npy" for number in range(len(clips))]
         for path, frames in zip(paths, clips, strict=True):
             np.save(path, frames)
-        rounds = [(_face_mesh(python, paths), _ours(clips)) for _ in range(REPEATS)]
+        # In a worker, as `curator track` runs it. A single one would be this process.
+        rounds = [(_face_mesh(python, paths), *in_processes(_ours, [paths], 2)) for _ in range(REPEATS)]
     (theirs_s, theirs_found), (ours_s, ours_found) = map(min, zip(*rounds, strict=True))
     count = sum(map(len, clips))
     show(f"Landmarks on {count} decoded frames, FaceMesh {MEDIAPIPE}", f"{count / theirs_s:.0f} frames/s")
@@ -52,8 +53,8 @@ def _decoded(path: Path) -> np.ndarray:
     return np.stack(list(read_video(path, range(len(scan.times)), scan.times, scan.checksums, grey=False)))
 
 
-def _ours(clips: list[np.ndarray]) -> tuple[float, int]:
-    model = landmark_model_path()
+def _ours(paths: list[Path]) -> tuple[float, int]:
+    model, clips = landmark_model_path(), list(map(np.load, paths))
 
     def count_found(frames: np.ndarray) -> int:
         greys = (np.asarray(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), np.uint8) for frame in frames)
@@ -86,4 +87,7 @@ def _mediapipe_python() -> Path:
 
 
 if __name__ == "__main__":
-    main()
+    # Workers must find these functions by their module's real name.
+    from benchmarks import landmarks
+
+    landmarks.main()

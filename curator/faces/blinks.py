@@ -9,7 +9,7 @@ from curator.faces.shapes import Shapes, along, lengths
 from curator.faces.smoothing import Series
 
 UPPER_LIDS, LOWER_LIDS = [37, 38, 43, 44], [41, 40, 47, 46]
-LONGEST_BLINK_S = 0.5
+LONGEST_BLINK_S, LONGEST_SHUT_S = 0.5, 0.06
 SHUT, NOT_YET_OPEN = 0.78, 0.9
 """Shares of the eyes' opening before and after."""
 LEAST_TELLING_MOVEMENT = 0.008
@@ -23,11 +23,18 @@ def eye_opening(upright: Points, shapes: Shapes, times: Series) -> Series:
     change = along(shapes - shapes.mean(0), largest) * lengths(largest)
     slope = (change * gaps).mean() / (change.var() + LEAST_TELLING_MOVEMENT**2)
     opening = gaps / (gaps.mean() + slope * change).clip(0.01)
+    opening /= _without_dips(opening, times, LONGEST_BLINK_S)
+    # The predictor sometimes draws open eyes on shut ones, which shows as a moment's opening within a blink.
+    bridged = -_without_dips(-opening, times, LONGEST_SHUT_S)
+    bridged[[0, -1]] = opening[[0, -1]]
+    return np.where(bridged < SHUT, bridged, opening)
+
+
+def _without_dips(values: Series, times: Series, longest_s: float) -> Series:
+    """Closing fills the dips that are shorter than its window, and leaves lasting changes alone."""
     frame_s = max(float(np.median(np.diff(times))), 1e-3)
-    reach = int(np.ceil(LONGEST_BLINK_S / 2 / frame_s))
-    window = np.ones((2 * reach + 1, 1), np.uint8)
-    # Closing fills the dips that are shorter than the window, and leaves lasting changes alone.
-    return opening / cv2.morphologyEx(opening[:, None], cv2.MORPH_CLOSE, window)[:, 0]
+    window = np.ones((2 * int(np.ceil(longest_s / 2 / frame_s)) + 1, 1), np.uint8)
+    return np.asarray(cv2.morphologyEx(values[:, None], cv2.MORPH_CLOSE, window)[:, 0], float)
 
 
 def is_blink(opening: Series) -> NDArray[np.bool_]:

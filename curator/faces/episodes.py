@@ -17,7 +17,7 @@ RELAXED = 0.55
 NEARLY_AT_REST = 0.15
 AT_REST = 0.06
 
-PEAK_REACH = 0.22
+PEAK_REACH = 0.28
 """How far the curve is smoothed to find its peak, as a share of the time above half height."""
 NEUTRAL_REACH_S = 0.13
 OWN_WEIGHT = 0.3

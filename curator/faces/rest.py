@@ -13,7 +13,7 @@ STARTS_THE_CLIP, ENDS_THE_CLIP = 4.0, 2.5
 PER_SECOND_HELD, MOST_FOR_HOLDING = 0.3, 10.0
 NEVER_AT_REST = -7.0
 
-AWAY_FROM_THE_ENDS, END_S = 3.0, 0.5
+AWAY_FROM_THE_ENDS, END_S = 4.0, 0.5
 """The evidence, in a clip without a neutral, for a frame being part of the expression."""
 
 ALIKE = 0.3

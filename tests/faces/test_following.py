@@ -22,6 +22,11 @@ def followed(frames, side="both"):
     return follow_face(frames, side, landmark_model_path())
 
 
+def detected_in_every_frame(frames):
+    detector, predictor = dlib.get_frontal_face_detector(), load_predictor(landmark_model_path())
+    return np.array([[(p.x, p.y) for p in predictor(grey, detector(grey)[0]).parts()] for grey in frames])
+
+
 def scenery(kind):
     noise = np.random.default_rng(0).integers(256, size=(12, 16), dtype=np.uint8)
     return {"black": 0 * face(), "blobs": cv2.resize(noise, SIZE), "upside down": face()[::-1].copy()}[kind]
@@ -36,9 +41,7 @@ def test_landmarks_are_within_a_hundredth_of_those_from_detecting_in_every_frame
     portrait = Portrait(invent_person(4), SIZE)
     drawn = (portrait.draw("happiness", n / 24, roll=n / 6, shift=(2 * n, -n)) for n in range(24))
     frames = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in drawn]
-    detector, predictor = dlib.get_frontal_face_detector(), load_predictor(landmark_model_path())
-    slow = np.array([[(p.x, p.y) for p in predictor(grey, detector(grey)[0]).parts()] for grey in frames])
-    assert share_of_eye_distance(followed(frames), slow).mean() < 0.01
+    assert share_of_eye_distance(followed(frames), detected_in_every_frame(frames)).mean() < 0.01
 
 
 @pytest.mark.parametrize("kind", ["black", "blobs", "upside down"])

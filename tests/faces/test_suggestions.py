@@ -1,6 +1,4 @@
-import os
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +8,10 @@ from hypothesis import strategies as st
 from curator.demo.people import invent_person
 from curator.demo.portrait import Portrait
 from curator.demo.template import BROWS
-from curator.faces.following import follow_face
+from curator.faces.following import follow_person
 from curator.faces.geometry import aligned, is_found
 from curator.faces.landmark_model import landmark_model_path
+from curator.faces.shapes import DEPTHS
 from curator.faces.suggestions import Suggestion, suggest_frames
 from curator.media.video import read_video, scan_video
 
@@ -36,8 +35,9 @@ def noisy(points):
     return points + np.random.default_rng(0).normal(0, NOISE_PIXELS, points.shape)
 
 
-def propose(points, *, rate=25, has_neutral=True):
-    return suggest_frames(points, (np.arange(len(points)) / rate).tolist(), has_neutral=has_neutral)
+def propose(points, *, rate=25, has_neutral=True, skin=None):
+    times = (np.arange(len(points)) / rate).tolist()
+    return suggest_frames(points, times, has_neutral=has_neutral, skin=skin)
 
 
 def only_episode(points, **options):
@@ -150,6 +150,37 @@ def test_a_fainter_expression_gets_less_confidence():
     assert faint < 0.5 < clear
 
 
+def test_a_smile_fainter_than_the_landmarks_noise_is_measured_on_the_skin():
+    skin = np.array([PORTRAIT.points("happiness", 0.2 * strength) for strength in THERE_AND_BACK])
+    points = skin + np.random.default_rng(0).normal(0, 2 * NOISE_PIXELS, skin.shape)
+    alone, helped = (propose(points, skin=each) for each in (None, skin))
+    errors = [np.abs(p.movement / p.movement.max() - THERE_AND_BACK).mean() for p in (alone, helped)]
+    assert errors[1] < errors[0] / 3
+    (episode,) = helped.episodes
+    assert THERE_AND_BACK[episode.neutral_frame] <= 0.1 and THERE_AND_BACK[episode.peak_frame] >= 0.9
+
+
+@pytest.mark.parametrize("size", [0.3, 1])
+def test_skin_that_slides_from_its_landmarks_makes_no_episode(size):
+    skin = np.array([PORTRAIT.points("happiness", size * strength) for strength in THERE_AND_BACK])
+    points = noisy(skin)
+    skin[:, [20, 21, 22, 23], 1] += np.linspace(0, 25, len(skin))[:, None]
+    assert_right(only_episode(points, skin=skin), THERE_AND_BACK)
+
+
+def test_the_nod_of_an_unusually_deep_face_is_taken_out():
+    flat = aligned(PORTRAIT.points())
+    depths = DEPTHS + 0.25 * (np.arange(68) >= 48)
+    points = np.array([flat] * len(THERE_AND_BACK))
+    points[..., 1] += 0.15 * THERE_AND_BACK[:, None] * depths
+    assert propose(100 * points, skin=100 * points).movement.max() < propose(100 * points).movement.max() / 3
+
+
+def test_a_frame_of_a_blink_that_is_tracked_as_open_is_not_the_peak():
+    strengths = np.interp(np.arange(41), (5, 20, 35), (0, 1, 0))
+    assert only_episode(acted(strengths, blinks=[19, 21])).peak_frame not in (19, 20, 21)
+
+
 def test_a_still_is_its_own_peak():
     assert propose(acted([1])).episodes == [Suggestion(peak_frame=0, confidence=1)]
 
@@ -173,7 +204,8 @@ def test_suggestions_are_in_order_whatever_the_face_does(moments, rate, has_neut
         for label, strength, shut, _ in moments
     ]
     points = np.repeat(shapes, [length for *_, length in moments], axis=0)
-    proposal = propose(noisy(points) if with_noise else points, rate=rate, has_neutral=has_neutral)
+    skin = points if len(moments) % 2 else None
+    proposal = propose(noisy(points) if with_noise else points, rate=rate, has_neutral=has_neutral, skin=skin)
 
     found = is_found(points)
     assert np.array_equal(np.isfinite(proposal.movement), found)
@@ -191,13 +223,14 @@ def test_suggestions_are_in_order_whatever_the_face_does(moments, rate, has_neut
     assert all(earlier[-1] < later[0] for earlier, later in pairwise(extents))
 
 
-@pytest.mark.skipif(not os.environ.get("CURATOR_TEST_DATA"), reason="needs CURATOR_TEST_DATA")
-def test_a_real_smile_is_found_outside_its_blink():
-    path = Path(os.environ["CURATOR_TEST_DATA"]) / "video" / "single_face.mp4"
+@pytest.mark.parametrize("with_skin", [True, False])
+def test_a_real_smile_is_found_outside_its_blink(real_data, with_skin):
+    path = real_data / "video" / "single_face.mp4"
     scan = scan_video(path)
     frames = read_video(path, range(len(scan.times)), scan.times, scan.checksums, grey=True)
-    points = follow_face(frames, "both", landmark_model_path())
-    (episode,) = suggest_frames(points, scan.times, has_neutral=True).episodes
+    face = follow_person(frames, "both", landmark_model_path())
+    skin = face.skin if with_skin else None
+    (episode,) = suggest_frames(face.points, scan.times, has_neutral=True, skin=skin).episodes
     assert 0 <= episode.neutral_frame <= 14
     assert 24 <= episode.peak_frame <= 68 and episode.peak_frame not in (26, 27, 28)
     assert episode.confidence > 0.5
