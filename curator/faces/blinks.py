@@ -10,7 +10,7 @@ from curator.faces.smoothing import Series
 
 UPPER_LIDS, LOWER_LIDS = [37, 38, 43, 44], [41, 40, 47, 46]
 LONGEST_BLINK_S, LONGEST_SHUT_S = 0.5, 0.06
-SHUT, NOT_YET_OPEN = 0.78, 0.9
+SHUT, NOT_YET_OPEN = 0.78, 0.85
 """Shares of the eyes' opening before and after."""
 LEAST_TELLING_MOVEMENT = 0.008
 

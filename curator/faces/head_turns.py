@@ -7,8 +7,10 @@ from curator.faces.shapes import DEPTHS, EXPRESSIVE, STEADY, Shapes
 
 DEPTH_ERROR, CROSSWISE_ERROR = 0.1, 0.01
 """In eye distances a radian: how far a point may stray from the typical head's, with the turn and across it."""
-EXPRESSION_WEIGHT = 2.0
+EXPRESSION_WEIGHT = 5.0
+"""How much more of an expression may go in step with a turn than is seen apart from it, as a variance."""
 LEAST_EXPRESSION = 0.002
+"""In eye distances: what is allowed for even where nothing is seen apart from the turn."""
 LEAST_TURN = 0.003
 """In radians. Less tells nothing of a point's depth."""
 
