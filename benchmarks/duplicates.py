@@ -9,9 +9,9 @@ from PIL import Image
 
 from benchmarks.measuring import scratch, show
 from curator.checks.appearance import measure_clips
-from curator.checks.copies import copy_groups
 from curator.checks.near_copies import search_near_copies
 from curator.checks.similarity import candidate_pairs
+from curator.datasets.copies import copy_groups
 from curator.datasets.indexing import index_dataset
 from curator.demo.layouts import write_jaffe
 from curator.media.pictures import Picture

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from scipy.stats import rankdata
 
 from fer_models.classifier import Classifier, Fitting, Weights, prefixed, unprefixed
 from fer_models.inputs import Examples, Faces, Features, Floats
@@ -22,7 +21,8 @@ def weighted_sum(outputs: Floats, alpha: float = 0.5) -> Floats:
 
 def rank_fusion(outputs: Floats) -> Floats:
     """Du, Zheng and Yu's Σ 0.5·(0.1·rank + p), where the likeliest class ranks highest. Scaled to sum to 1."""
-    scores = weighted_sum(RANK_WEIGHT * rankdata(outputs, axis=-1).astype(np.float32) + outputs)
+    ranks = (outputs[..., None] >= outputs[..., None, :]).sum(-1, dtype=np.float32)
+    scores = weighted_sum(RANK_WEIGHT * ranks + outputs)
     return scores / scores.sum(1, keepdims=True)
 
 

@@ -93,10 +93,6 @@ def rebuild(
 
     with showing_progress() as progress:
         done = rebuild_set(project_of(context), release, pairs("--root", root), progress=progress)
-    say(f"Rebuilt the set {done.name}: {done.samples:,} samples, from {done.files:,} identical files.")
-    if done.other_landmarks:
-        say(
-            f"The landmarks of {done.other_landmarks:,} samples differ from the maker's. Their pictures do not."
-        )
+    say(done.in_words())
     if as_json:
         print_json(done)

@@ -30,8 +30,6 @@ def import_(
 
     with showing_progress() as progress:
         done = import_landmarks(project_of(context), dataset, path, clip_id=clip, progress=progress)
-    say(f"{done.dataset}: imported {done.summary}.")
-    if done.skipped:
-        say(f"  Skipped {len(done.skipped):,} files that match no clip or image, such as {done.skipped[0]}.")
+    say(done.in_words())
     if as_json:
         print_json(done)

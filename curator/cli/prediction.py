@@ -60,18 +60,13 @@ def score_on_set(
     print_tested_on(result, as_json)
 
 
-def as_document(result: "TestedOn") -> dict[str, object]:
-    return {
-        name: getattr(result.scores, name).value for name in ("accuracy", "macro_f1", "mean_recall")
-    } | vars(result)
-
-
 def print_tested_on(result: "TestedOn", as_json: bool = False) -> None:
     for note in result.notes:
         say(note)
     scores = result.scores
     if as_json:
-        return print_json(as_document(result))
+        plain = {name: getattr(scores, name).value for name in ("accuracy", "macro_f1", "mean_recall")}
+        return print_json(plain | vars(result))
     row = [result.run, result.set_name, scores.samples, scores.people, scores.accuracy, scores.macro_f1]
     header = ["run", "tested on", "samples", "people", "accuracy", "macro-F1", "majority"]
     return print_table(header, [[*row, f"{scores.majority_baseline:.1%}"]])

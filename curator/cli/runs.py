@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 
 from curator.cli.console import AsJson, pairs, print_json, project_of, say, showing_progress
-from curator.cli.prediction import as_document, print_tested_on
 from curator.cli.results import Format, print_rows, report
 
 if TYPE_CHECKING:
@@ -42,7 +41,6 @@ def train(
     from curator.runs.estimates import estimate_time
     from curator.runs.results import run_results
     from curator.runs.store import make_config
-    from curator.runs.testing import tested_on
     from curator.runs.training import train_run
 
     project, options = project_of(context), pairs("--option", option)
@@ -63,14 +61,7 @@ def train(
             device=device,
             progress=progress,
         )
-    results, others = run_results(project, run.name), tested_on(project, run.name)
-    if as_json and others:
-        return print_json(vars(results) | {"tested_on": as_document(others[0])})
-    report([results], as_json)
-    for other in others:
-        print()
-        print_tested_on(other)
-    return None
+    return report([run_results(project, run.name)], as_json)
 
 
 @commands.command()

@@ -106,10 +106,7 @@ def show(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     changes = changes_since(sample_set)
     _say_summary(name, sample_set.summary)
     _print_counts(sample_set.summary, sample_set.counts(), as_json, recipe=sample_set.recipe, changes=changes)
-    if lines := changes.in_words():
-        say("\n  ".join(["Marks or data have changed since. A new set would differ:", *lines]))
-    else:
-        say("A new set from its recipe would be the same.")
+    say("\n  ".join([changes.verdict(), *changes.in_words()]))
 
 
 def _say_summary(name: str, summary: "Summary") -> None:

@@ -25,7 +25,7 @@ SUBJECT_HEADINGS = (
 ROW_HEADINGS = ("id",)
 """This names the subject only in a table without paths. Elsewhere it usually numbers the rows."""
 LABEL_HEADINGS = ("label", r"(emotion|expression)(label)?", "class|category")
-EMPTY_CELLS = {"", "-", "/", "?", "n/a", "#n/a", "nan", "null"}
+EMPTY_CELLS = {"", "-", "/", "?", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "#name?", "nan", "null"}
 """`NA` is not here: it is a person in JAFFE."""
 
 

@@ -76,7 +76,7 @@ def export_section(
         f"Frames a row: {window.frames}, {window.spacing}."
         if window.frames > 1
         else "A row is one peak frame.",
-        f"Pictures: {'aligned faces' if window.crop == 'face' else 'whole frames'}, "
+        f"Pictures: {'cropped faces' if window.crop == 'face' else 'whole frames'}, "
         f"{f'{window.size}×{window.size}' if window.size else 'at full size'}, {'grey' if window.grey else 'RGB'}.",
         *["Landmarks: 68 points in iBUG order, in each picture's pixels."] * landmarks,
     ]

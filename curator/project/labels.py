@@ -1,5 +1,6 @@
 """The expression labels and their usual spellings."""
 
+import unicodedata
 from collections.abc import Iterable
 
 SPELLINGS = {
@@ -20,8 +21,9 @@ _LABEL_OF = {spelling: label for label, spellings in SPELLINGS.items() for spell
 
 def canonical_label(text: str | None) -> str | None:
     """`Happy` gives `happiness`; a word that is none of ours is kept, in lower case."""
-    word = (text or "").strip().lower()
-    return _LABEL_OF.get(word, word) or None
+    word = unicodedata.normalize("NFKC", text or "").strip().lower()
+    bare = word.removesuffix(".")
+    return (bare if bare in LABELS else _LABEL_OF.get(bare, word)) or None
 
 
 def in_label_order(labels: Iterable[str]) -> list[str]:

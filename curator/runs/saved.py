@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from curator.project.errors import CuratorError
 from curator.project.files import write_bytes
+from curator.project.records import Detector
 from curator.runs.store import Run, RunConfig, model_of
 from fer_models.classifier import Classifier
 from fer_models.models import Model
@@ -19,7 +20,7 @@ MAX_LABELS = 1000
 class About(BaseModel, frozen=True):
     labels: list[str] = Field(min_length=2, max_length=MAX_LABELS)
     config: RunConfig
-    detector: str = "dlib"
+    detector: Detector = "dlib"
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,8 @@ def changes_since(sample_set: SampleSet) -> Changes:
     counts += [("people", before.people, after.people), ("folds", before.folds, after.folds)]
     if moved := [f"{name} from {old:,} to {new:,}" for name, old, new in counts if old != new]:
         other.append(f"Counts would go: {', '.join(moved)}.")
+    if before.detector != after.detector:
+        other.append(f"The crop would be {after.detector}'s, not {before.detector}'s.")
     if not np.array_equal(sample_set.splits()[plan.splits.columns], plan.splits):
         other.append("The splits would differ.")
     return Changes(dict(differing), other)

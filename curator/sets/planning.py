@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from curator.checks.copies import copy_groups
+from curator.datasets.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project

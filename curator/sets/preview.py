@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from curator.faces.boxes import load_boxes
 from curator.faces.geometry import Points, is_found
 from curator.faces.tracks import points_from_arrow
 from curator.faces.usable_episodes import Row, surest
@@ -126,6 +127,7 @@ def preview_sample(project: Project, clip_id: str, first_episode: Row | None = N
         points=points,
         view=View(row["rotation"], row["side"]),
         footage=footage_from_row(row, project.dataset(row["dataset"]).root),
+        boxes=load_boxes(project, [row["dataset"]]).get(clip_id),
     )
     try:
         return peak_sample(episode, f"{clip_id}#1")

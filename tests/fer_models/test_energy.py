@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from fer_models.classifier import Fitting
 from fer_models.energy import MIDLINE, point_energy, symmetric_points, top_13_and_mirrors, training_energy
 from fer_models.inputs import Examples
 from fer_models.landmarks import MIRRORED
@@ -56,7 +57,7 @@ def faces(stills):
 
 def fit(features, train=TRAIN, **options):
     model = Linear(2, 0, **{"points": "energy", "gradients": False} | options)
-    model.fit(*(Examples(features, rows, CLASSES[rows]) for rows in (train, VAL)), lambda epoch: None)
+    model.fit(Fitting(*(Examples(features, rows, CLASSES[rows]) for rows in (train, VAL))))
     return model
 
 
