@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from curator.checks.survey import Survey
+from curator.faces.shapes import STILL_FACE
 from curator.project.records import Finding
-
-FLAT = 0.016
-"""In eye distances. Tracking and head motion do about this much to a still face."""
 
 _FLAT = f"""
 SELECT DISTINCT clip_id, path, peak_frame
 FROM kept JOIN decisions d USING (clip_id) JOIN tracks USING (clip_id)
-WHERE n_frames > 1 AND has_neutral AND d.label IS DISTINCT FROM 'neutral' AND movement[peak_frame + 1] < {FLAT}
+WHERE n_frames > 1 AND has_neutral AND d.label IS DISTINCT FROM 'neutral' AND movement[peak_frame + 1] < {STILL_FACE}
 """
 
 

@@ -17,6 +17,8 @@ ALONG_BROWS_WEIGHT = 0.4
 """Points slide along a brow, where one place looks like the next."""
 LOPSIDED_WEIGHT = 0.5
 """Expressions are mostly symmetric. What a turn of the head leaves behind is not."""
+STILL_FACE = 0.016
+"""In eye distances. Tracking and head motion do about this much to a face that shows nothing."""
 
 # How far each point stands in front of the eyes' outer corners, in eye distances.
 # fmt: off

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curator.faces.geometry import Affine, Boxes, Points, aligned, box_crop, face_crop, is_found
+from curator.faces.shapes import STILL_FACE, expressive_shapes, lengths
 from curator.project.labels import NEUTRAL
 from curator.project.records import Footage, KeyFrames, View
 from curator.sets.samples import Reference, Sample
@@ -12,7 +14,6 @@ from curator.sets.samples import Reference, Sample
 REACH = 3
 """Frames on each side of the peak: enough for the widest window, of seven."""
 LONGEST_RISE = 150
-NEUTRAL_SPAN = 3
 STILL_NEUTRAL = 0.25
 """A frame counts as neutral up to this share of the way to the peak."""
 
@@ -60,24 +61,34 @@ def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
     """A neutral sample from an emotion clip's neutral frame, if it has one.
 
     Its reference is the farthest neutral frame, since a near one would give the class away: it would differ
-    from the sample less than any emotion's reference does.
+    from the sample less than any emotion's reference does. Likewise its span is as long as the emotion's, if it can be.
     """
     neutral, peak = episode.key_frames.neutral_frame, episode.key_frames.peak_frame
     if neutral is None or peak is None or neutral == peak:
         return None
     if not is_found(episode.points[[neutral, peak]]).all() or episode.crop_at(neutral) is None:
         return None
-    shapes = aligned(episode.points)
-    distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
-    at_rest = np.flatnonzero(distance <= STILL_NEUTRAL * distance[peak])
-    at_rest = at_rest[at_rest != peak]  # A face that does not move is at rest there too.
-    span = [frame for frame in range(neutral - NEUTRAL_SPAN + 1, neutral + NEUTRAL_SPAN) if frame in at_rest]
+    at_rest = _frames_at_rest(episode.points, neutral, peak)
+    reach = min(max(abs(peak - neutral), REACH), LONGEST_RISE)
+    moved = np.setdiff1d(
+        np.arange(neutral - reach - 1, neutral + reach + 2), at_rest[abs(at_rest - neutral) <= reach]
+    )
+    span = int(moved[moved < neutral].max()) + 1, int(moved[moved > neutral].min()) - 1
     farthest = int(at_rest[np.abs(at_rest - neutral).argmax()])
     if farthest == neutral:
         farthest += 1 if peak > neutral else -1
     if farthest == peak:
         return None
-    return _sample(episode, sample_id, NEUTRAL, neutral, span[0], span[-1], farthest, "neutral-cut")
+    return _sample(episode, sample_id, NEUTRAL, neutral, *span, farthest, "neutral-cut")
+
+
+def _frames_at_rest(points: Points, neutral: int, peak: int) -> NDArray[np.intp]:
+    """If the peak shows nothing, that is every frame. Choosing the stillest would then give the class away."""
+    shapes = aligned(points)
+    distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
+    shows_something = lengths(np.diff(expressive_shapes(shapes[[neutral, peak]]), axis=0))[0] > STILL_FACE
+    at_rest = np.flatnonzero(distance <= (STILL_NEUTRAL * distance[peak] if shows_something else np.inf))
+    return at_rest[at_rest != peak]
 
 
 def _sample(

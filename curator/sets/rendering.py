@@ -8,6 +8,7 @@ import numpy as np
 from curator.faces.geometry import MIRRORED, Affine, Points, aligned, transformed
 from curator.media.frames import read_frames
 from curator.media.pictures import Picture, UnreadableMedia, resized
+from curator.sets.cutting import REACH
 from curator.sets.degrading import degraded
 from curator.sets.samples import Sample
 from curator.sets.variants import Variant
@@ -46,8 +47,11 @@ def window_frames(sample: Sample, window: Window) -> list[int]:
     Repeating at whichever edge is near would tell a clip's last frame, a peak, from its first, a neutral.
     So would spacing evenly over no rise at all, which gives one frame again and again.
     """
-    if window.spacing == "even" and window.frames > 1 and sample.first_frame < sample.peak_frame:
-        return np.linspace(sample.first_frame, sample.peak_frame, window.frames).round().astype(int).tolist()
+    before, after = sample.peak_frame - sample.first_frame, sample.last_frame - sample.peak_frame
+    # A neutral sample from a clip's start has its long side after it.
+    rises_from = sample.last_frame if after > max(before, REACH) else sample.first_frame
+    if window.spacing == "even" and window.frames > 1 and rises_from != sample.peak_frame:
+        return np.linspace(rises_from, sample.peak_frame, window.frames).round().astype(int).tolist()
     start = min(sample.peak_frame - window.frames // 2, sample.last_frame - window.frames + 1)
     return np.minimum(max(start, sample.first_frame) + np.arange(window.frames), sample.last_frame).tolist()
 

@@ -84,7 +84,7 @@ def test_a_peak_is_measured_against_its_neutral_frame_or_else_the_median_shape(t
     shapes = aligned(np.reshape([row["points"] for row in rows], (-1, 68, 2)))
     for neutral, rest, named in (
         (1, shapes[1], "neutral frame"),
-        (None, np.median(shapes, 0), "median shape"),
+        (None, aligned(np.median(shapes, 0)), "median shape"),
     ):
         mark(tracked, clip, label="fear", neutral_frame=neutral, peak_frame=20)
         energy, timeline = measure_energy(tracked, "mmi", label="Afraid"), clip_energy(tracked, "mmi", clip)

@@ -78,6 +78,15 @@ def test_a_neutral_samples_reference_is_the_farthest_neutral_frame(strengths, pe
     assert (sample.label, sample.peak_frame, sample.neutral_frame) == ("neutral", 0, farthest)
 
 
+def test_where_the_peak_shows_nothing_a_neutral_sample_spans_as_much_as_the_emotion():
+    tracked = episode(np.zeros(30), KeyFrames(0, None, 20))
+    tracked.points[:] += np.random.default_rng(0).normal(0, 0.2, tracked.points.shape)
+    spaced = Window(64, 3, spacing="even")
+    assert window_frames(peak_sample(tracked, "id"), spaced) == [1, 10, 20]
+    assert window_frames(neutral_sample(tracked, "id"), spaced) == [19, 10, 0]
+    assert neutral_sample(tracked, "id").neutral_frame == 29
+
+
 @pytest.mark.parametrize(
     ("strengths", "frames"), [([0, 1], KeyFrames(0, None, 1)), (RISE, KeyFrames(None, None, 13))]
 )
