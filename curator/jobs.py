@@ -17,6 +17,7 @@ from typing import Any
 import psutil
 from pydantic import BaseModel
 
+from curator.project.cache import trim_cache
 from curator.project.files import write_text, written_whole
 from curator.project.folder import Project
 from curator.project.status import Status, new_status, read_status, reporting_to, write_status
@@ -34,6 +35,9 @@ STEPS = {
 }
 QUEUED = {"train", "study"}
 """Each of these takes every core, so they take turns."""
+ON_A_CLUSTER = {"track", "train", "study"}
+SCHEDULER_VARIABLE = "CURATOR_SCHEDULER"
+"""Jobs inherit it from the server."""
 JOBS_KEPT = 50
 PATIENCE_S = 3
 LOWER_PRIORITY = 10
@@ -124,12 +128,14 @@ def _work(folder: Path) -> None:
     )
     with (folder / "log.txt").open("w") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())
-    request = _job(folder).request
+    project, request = Project(folder.parents[1]), _job(folder).request
+    where = {"scheduler": os.environ.get(SCHEDULER_VARIABLE)} if request.step in ON_A_CLUSTER else {}
     with reporting_to(folder) as progress:
         while request.step in QUEUED and (ahead := _ahead_of(folder)):
             progress(f"Waiting in the queue, behind {ahead}", 0, 0)
             time.sleep(0.5)
-        resolve_name(STEPS[request.step])(Project(folder.parents[1]), **request.arguments, progress=progress)
+        resolve_name(STEPS[request.step])(project, **where | request.arguments, progress=progress)
+    trim_cache(project)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,11 @@ from curator.project.records import Detector
 
 commands = typer.Typer()
 
+Scheduler = Annotated[
+    str | None,
+    typer.Option(envvar="CURATOR_SCHEDULER", metavar="ADDRESS", help="Work on this Dask cluster."),
+]
+
 
 @commands.command()
 def index(
@@ -60,6 +65,7 @@ def track(
     context: typer.Context,
     dataset: Annotated[str | None, typer.Argument(help="[default: all]")] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="[default: one a core]")] = None,
+    scheduler: Scheduler = None,
     detector: Annotated[
         Detector | None,
         typer.Option(help="Whose crop new sets get. It is remembered.  [default: as before, or dlib]"),
@@ -71,7 +77,12 @@ def track(
 
     with showing_progress() as progress:
         results = track_datasets(
-            project_of(context), dataset, workers=workers, detector=detector, progress=progress
+            project_of(context),
+            dataset,
+            workers=workers,
+            scheduler=scheduler,
+            detector=detector,
+            progress=progress,
         )
     for done in results:
         counts = f"tracked {done.summary}"

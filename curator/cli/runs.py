@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 import typer
 
 from curator.cli.console import AsJson, pairs, print_json, project_of, say, showing_progress
+from curator.cli.datasets import Scheduler
 from curator.cli.results import Format, print_rows, report
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def train(
         str | None, typer.Option(metavar="SET", help="Also score the final model on this.")
     ] = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     estimate: OnlyEstimate = False,
     as_json: AsJson = False,
 ) -> None:
@@ -59,6 +61,7 @@ def train(
             seed=seed,
             test_on=test_on,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     return report([run_results(project, run.name)], as_json)
@@ -98,6 +101,7 @@ def study(
     seed: Seed = 0,
     trials: Annotated[int | None, typer.Option(help="Repeat each row with this many seeds.")] = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     estimate: OnlyEstimate = False,
     form: Annotated[Format, typer.Option("--format", help="How to print the table.")] = "text",
     as_json: AsJson = False,
@@ -125,7 +129,14 @@ def study(
             return _print_estimate(estimate_time(project, configs, device), as_json)
         with showing_progress() as progress:
             kind = run_study(
-                project, kind, sets or [], name=name, device=device, progress=progress, **choices
+                project,
+                kind,
+                sets or [],
+                name=name,
+                device=device,
+                scheduler=scheduler,
+                progress=progress,
+                **choices,
             ).name
     return _print_study(open_study(project, kind), form, as_json)
 

@@ -1,5 +1,6 @@
 """Commands that open the app, and let people in."""
 
+import os
 import webbrowser
 from pathlib import Path
 from threading import Thread
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from curator.cli.console import project_of, say, showing_progress
+from curator.cli.datasets import Scheduler
 
 if TYPE_CHECKING:
     from curator.project.folder import Project
@@ -55,10 +57,13 @@ def serve(
     behind_proxy: Annotated[
         bool, typer.Option("--behind-proxy", help="A proxy at --url provides TLS.")
     ] = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Serve the pages, and print the owner's link."""
+    from curator.jobs import SCHEDULER_VARIABLE
     from curator.web.address import Address
 
+    os.environ[SCHEDULER_VARIABLE] = scheduler or ""
     _serve(project_of(context), Address(host, port, certificate, key, url, behind_proxy), no_browser)
 
 

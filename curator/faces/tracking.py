@@ -1,4 +1,4 @@
-"""Tracking every clip that has no track yet, on all cores."""
+"""Tracking every clip that has no track yet, on all cores or on a cluster."""
 
 import time
 import uuid
@@ -88,6 +88,7 @@ def track_datasets(
     dataset: str | None = None,
     *,
     workers: int | None = None,
+    scheduler: str | None = None,
     detector: Detector | None = None,
     progress: Progress = silent,
 ) -> list[Tracked]:
@@ -106,7 +107,7 @@ def track_datasets(
     todo = {name: left_to_track(project, name) for name in names}
     clips = sum(max(each.clips, each.clips_to_box) for each in todo.values())
     # A worker spends a second loading dlib's models, so the datasets share workers and none is spare.
-    with Processes(min(workers or core_count(), max(clips, 1))) as processes:
+    with Processes(min(workers or core_count(), max(clips, 1)), scheduler) as processes:
         return [_track_dataset(project, name, todo[name], processes, progress) for name in names]
 
 
@@ -163,6 +164,7 @@ def _track_dataset(
     project: Project, dataset: str, todo: Todo, processes: Processes, progress: Progress
 ) -> Tracked:
     folder = project.path("dataset", dataset)
+    root = project.dataset(dataset).root
     findings: list[Finding] = []
     clips = frames = found = crowded = boxed_clips = boxed_frames = missed = 0
     with project.working_on("dataset", dataset):
@@ -170,8 +172,8 @@ def _track_dataset(
             refuse_if_missing("mtcnn")
         if todo.clips:
             progress(f"Tracking {dataset}", 0, todo.frames)
-            work = partial(track_clip, landmark_model_path())
-            tracks = processes.run(work, select_clips(project, _UNTRACKED, [dataset]))
+            model, untracked = landmark_model_path(), select_clips(project, _UNTRACKED, [dataset])
+            tracks = processes.run(partial(track_clip, model), untracked, [root, model])
             with _saving(folder / "tracks", partial(_table, folder)) as save:
                 for track in _sifted(tracks, findings):
                     save(track)
@@ -181,13 +183,13 @@ def _track_dataset(
                     progress(f"Tracking {dataset}", frames, todo.frames)
         if todo.clips_to_box:
             with _saving(folder / "boxes", partial(boxes_to_arrow, folder)) as save:
-                for boxed in _sifted(processes.run(box_clip, _to_box(project, dataset)), findings):
+                for boxed in _sifted(processes.run(box_clip, _to_box(project, dataset), [root]), findings):
                     save(boxed)
                     boxed_clips, boxed_frames = boxed_clips + 1, boxed_frames + len(boxed.boxes)
                     missed += boxed.missed
                     progress(f"Finding MTCNN's boxes in {dataset}", boxed_frames, todo.frames_to_box)
         save_findings(project, dataset, "track", findings)
-    if findings and not project.dataset(dataset).root.exists():
+    if findings and not root.exists():
         raise CuratorError(findings[0].message)
     detector = detector_of(project, dataset)
     return Tracked(dataset, clips, frames, frames - found, crowded, findings, detector, boxed_clips, missed)

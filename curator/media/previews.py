@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from curator.media.frames import read_frames
 from curator.media.pictures import encoded, shrunk
+from curator.project.cache import note_use, note_written
 from curator.project.files import write_bytes
 from curator.project.folder import Project
 from curator.project.records import Footage, View
@@ -16,8 +17,9 @@ LONGEST_SIDE = 960
 def preview_pack(project: Project, footage: Footage, view: View, numbers: Sequence[int]) -> bytes:
     """For each frame: its number and its JPEG's length as little-endian 32-bit integers, then the JPEG."""
     which = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:16]
-    cached = project.cache / "previews" / f"{footage.content_hash}-{view.rotation}" / which
+    cached = project.cache / "previews" / f"{footage.content_hash}-{view.rotation}-{which}"
     try:
+        note_use(cached)
         return cached.read_bytes()
     except FileNotFoundError:
         jpegs = (
@@ -27,4 +29,5 @@ def preview_pack(project: Project, footage: Footage, view: View, numbers: Sequen
             struct.pack("<II", n, len(jpeg)) + jpeg for n, jpeg in zip(numbers, jpegs, strict=True)
         )
         write_bytes(cached, pack)
+        note_written(project, len(pack))
         return pack

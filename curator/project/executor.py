@@ -1,24 +1,30 @@
-"""Spreads independent tasks over the cores."""
+"""Spreads independent tasks over the cores, or over a cluster."""
 
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import loky
 import psutil
 
 from curator.project.errors import CuratorError
 
+if TYPE_CHECKING:
+    from curator.project.cluster import Cluster
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 TASKS_AHEAD_PER_WORKER = 3
+LOOK_FOR_WORKERS_S = 1
 WORKER_ENVIRONMENT = {
     "OPENCV_FOR_THREADS_NUM": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -33,14 +39,22 @@ def core_count() -> int:
 
 
 class Processes:
-    """Workers for work that holds the GIL. They start with the first task, and serve until the block ends."""
+    """Workers for work that holds the GIL. They start with the first task, and serve until the block ends.
 
-    def __init__(self, workers: int | None = None) -> None:
-        self._workers = workers or core_count()
+    With the address of a Dask scheduler they are that cluster's. Otherwise a single worker is this process.
+    """
+
+    def __init__(self, workers: int | None = None, scheduler: str | None = None) -> None:
+        self._workers, self.scheduler = workers or core_count(), scheduler
         self._pool: loky.ProcessPoolExecutor | None = None
+        self._cluster: Cluster | None = None
 
     def __enter__(self) -> "Processes":
-        if self._workers > 1:
+        if self.scheduler:
+            from curator.project.cluster import Cluster  # Dask is an extra, and slow to import.
+
+            self._cluster = Cluster(self.scheduler)
+        elif self._workers > 1:
             # Unlike multiprocessing, loky neither forks nor runs the user's script again in each worker.
             self._pool = loky.ProcessPoolExecutor(
                 self._workers, initializer=_start_worker, initargs=[os.getpid()], env=WORKER_ENVIRONMENT
@@ -48,16 +62,28 @@ class Processes:
         return self
 
     def __exit__(self, *error: object) -> None:
+        if self._cluster:
+            self._cluster.close()
         if self._pool:
             self._pool.shutdown(kill_workers=True)
 
-    def run(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """Yields results as they finish. `work` and the tasks must pickle."""
+    def run(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], shared: Sequence[Path] = ()
+    ) -> Iterator[Result]:
+        """Yields results as they finish. `work` and the tasks must pickle, and may be done twice on a cluster.
+
+        `shared` are the paths that a worker on another machine must see.
+        """
+        if self._cluster:
+            yield from _as_finished(
+                partial(self._cluster.submit, shared, work), iter(tasks), self._cluster.size
+            )
+            return
         if not self._pool:
             yield from map(work, tasks)
             return
         try:
-            yield from _as_finished(self._pool, work, iter(tasks), self._workers)
+            yield from _as_finished(partial(self._pool.submit, work), iter(tasks), lambda: self._workers)
         except BrokenExecutor as error:
             raise CuratorError(
                 "A worker process died, perhaps for lack of memory. Run the command again with fewer --workers."
@@ -79,21 +105,24 @@ def in_threads(
     workers = workers or core_count()
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from _as_finished(pool, work, iter(tasks), workers)
+        yield from _as_finished(partial(pool.submit, work), iter(tasks), lambda: workers)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _as_finished(
-    pool: Executor, work: Callable[[Task], Result], tasks: Iterator[Task], workers: int
+    submit: Callable[[Task], Future[Result]], tasks: Iterator[Task], workers: Callable[[], int]
 ) -> Iterator[Result]:
     # Executor.map would take every task at once, and hold every result behind the slowest.
-    running = {pool.submit(work, task) for task in islice(tasks, workers * TASKS_AHEAD_PER_WORKER)}
-    while running:
-        finished, running = wait(running, return_when=FIRST_COMPLETED)
-        running |= {pool.submit(work, task) for task in islice(tasks, len(finished))}
+    running: set[Future[Result]] = set()
+    finished: set[Future[Result]] = set()
+    while True:
+        running |= set(map(submit, islice(tasks, max(0, workers() * TASKS_AHEAD_PER_WORKER - len(running)))))
         for future in finished:
             yield future.result()
+        if not running:
+            return
+        finished, running = wait(running, LOOK_FOR_WORKERS_S, FIRST_COMPLETED)
 
 
 def _start_worker(parent_pid: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from curator.project.executor import Processes
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.project.status import reporting_to
@@ -27,6 +28,7 @@ def run_study(
     *,
     name: str | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
     **choices: Any,
 ) -> Study:
@@ -37,16 +39,23 @@ def run_study(
         (c.config.model, c.config.set_name, c.tested_on) for c in cells
     ):
         others = [open_set(project, tested)] if tested != trained else []
-        refuse_unfit(model_of(model), open_set(project, trained), device, others, progress)
+        refuse_unfit(
+            model_of(model), open_set(project, trained), None if scheduler else device, others, progress
+        )
     name = name or unused_name(project, "study", f"{config.sets[0]}-{study}")
-    with project.working_on("study", name):
+    with Processes(1, scheduler) as processes, project.working_on("study", name):
         begin(project, "study", name, config)
         opened, figures = open_study(project, name), []
         first_row: dict[tuple[str, int], pd.DataFrame] = {}
         with reporting_to(opened.folder, progress) as report:
             for place, cell in enumerate(cells, 1):
                 found = _tested(
-                    project, opened, cell, device, partial(_in_cell, report, f"{place} of {len(cells)}")
+                    project,
+                    opened,
+                    cell,
+                    device,
+                    processes,
+                    partial(_in_cell, report, f"{place} of {len(cells)}"),
                 )
                 figures.append(
                     _figure(cell, found, first_row.setdefault((cell.tested_on, cell.config.seed), found))
@@ -59,13 +68,14 @@ def _in_cell(progress: Progress, place: str, stage: str, done: int, total: int) 
     progress(f"Run {place}. {stage}", done, total)
 
 
-def _tested(project: Project, study: Study, cell: Cell, device: str, progress: Progress) -> pd.DataFrame:
+def _tested(
+    project: Project, study: Study, cell: Cell, device: str, processes: Processes, progress: Progress
+) -> pd.DataFrame:
     config = cell.config
     run = Run(study.name, study.folder / "runs" / key_of(config.model_dump()), config)
     across = cell.tested_on != config.set_name
-    cross_validate(
-        run, open_set(project, config.set_name), model_of(config.model), device, progress, final=across
-    )
+    sample_set, model = open_set(project, config.set_name), model_of(config.model)
+    cross_validate(run, sample_set, model, device, progress, final=across, processes=processes)
     if not across:
         return run.predictions()
     with unavailable_as_error():

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from curator.project.executor import Processes
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.project.status import reporting_to
@@ -24,29 +25,31 @@ def train_run(
     seed: int = 0,
     test_on: str | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Run:
     """Given an unfinished run's name, it does what is left. `test_on` names a set of other people."""
     sample_set = open_set(project, set_name)
     config = make_config(set_name, model, size, options or {}, seed, test_on=test_on)
     chosen = model_of(model) if isinstance(model, str) else model
-    refuse_unfit(chosen, sample_set, device, [open_set(project, test_on)] if test_on else [], progress)
+    others = [open_set(project, test_on)] if test_on else []
+    refuse_unfit(chosen, sample_set, None if scheduler else device, others, progress)
     name = name or unused_name(project, "run", f"{set_name}-{config.model}")
-    with project.working_on("run", name):
+    with Processes(1, scheduler) as processes, project.working_on("run", name):
         begin(project, "run", name, config)
         run = open_run(project, name)
         with reporting_to(run.folder, progress) as report:
-            cross_validate(run, sample_set, chosen, device, report)
+            cross_validate(run, sample_set, chosen, device, report, processes=processes)
             if test_on:
                 score_on(project, name, test_on, own=chosen, progress=report)
     return run
 
 
 def refuse_unfit(
-    model: Model, sample_set: SampleSet, device: str, tested_on: list[SampleSet], progress: Progress
+    model: Model, sample_set: SampleSet, device: str | None, tested_on: list[SampleSet], progress: Progress
 ) -> None:
-    """Before any time is spent."""
-    if device not in ("auto", "cpu"):
+    """Before any time is spent. The device is None where it is another machine's."""
+    if device and device not in ("auto", "cpu"):
         from fer_models.devices import torch_device  # Torch takes seconds to import, and `linear` needs none.
 
         with unavailable_as_error():
