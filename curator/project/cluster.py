@@ -63,7 +63,8 @@ class Cluster:
             with self._explaining():
                 return await remote
 
-        return asyncio.run_coroutine_threadsafe(fetched(), self._client.loop.asyncio_loop)
+        loop: Any = self._client.loop
+        return asyncio.run_coroutine_threadsafe(fetched(), loop.asyncio_loop)
 
     def _count_threads(self) -> int:
         return self._client.scheduler_info(n_workers=0).get("total_threads", 0)

@@ -105,7 +105,7 @@ def in_threads(
     workers = workers or core_count()
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from _as_finished(partial(pool.submit, work), iter(tasks), lambda: workers)
+        yield from _as_finished(lambda task: pool.submit(work, task), iter(tasks), lambda: workers)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -66,7 +66,8 @@ def cross_validate(
             if not (run.weights_file("final") if split == FINAL else run.predictions_file(split)).exists()
         ]
         done = len(splits) - len(left)
-        progress("Training", 100 * done // len(splits), 100)
+        if processes.scheduler:
+            progress("Training", 100 * done // len(splits), 100)
         work = partial(_trained, None if processes.scheduler else report)
         # The final model stops where the folds did, so it waits for them.
         for batch in ([s for s in left if s != FINAL], [s for s in left if s == FINAL]):
