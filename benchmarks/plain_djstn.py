@@ -23,7 +23,9 @@ class PlainAppearance(nn.Module):
 def _plain(block: nn.Module) -> nn.Sequential:
     assert isinstance(block, FoldedBlock)
     folded = block.convolution
-    convolution = nn.Conv3d(folded.in_channels, folded.out_channels, (3, 5, 5), padding=(1, 2, 2))
+    convolution = nn.Conv3d(
+        folded.in_channels, folded.out_channels, (3, 5, 5), padding=(1, 2, 2), dtype=folded.weight.dtype
+    )
     with torch.no_grad():
         convolution.weight[:, :, slice(None) if block.frames > 1 else slice(1, 2)] = folded.weight
     convolution.bias = deepcopy(folded.bias)

@@ -38,8 +38,10 @@ class FoldedBlock(nn.Module):
         pooled = torch.cat([self._pooled(functional.conv2d(part, kernel, padding=2)) for part in parts])
         # Taking maxima before the bias and the ReLU gives the same values for an eighth of their work.
         assert bias is not None
-        volume = self.norm(functional.relu(pooled + bias.view(-1, 1, 1, 1)))
-        return volume.permute(0, 2, 3, 4, 1).flatten(3).permute(0, 3, 1, 2)
+        volume = functional.relu(pooled + bias.view(-1, 1, 1, 1))
+        # With channels last, a CPU's batch norm sums less exactly.
+        volume = self.norm(volume.contiguous())
+        return volume.permute(0, 2, 3, 4, 1).contiguous().flatten(3).permute(0, 3, 1, 2)
 
     def _pooled(self, folded: torch.Tensor) -> torch.Tensor:
         """(batch, channels, height, width, frames). With channels last in memory, unfolding so copies nothing."""

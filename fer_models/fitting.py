@@ -26,6 +26,13 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+def _keep_norms_current(network: nn.Module, steps: int) -> None:
+    """With a few steps an epoch, batch norm's usual averages would be many epochs behind the weights."""
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d | nn.BatchNorm3d) and layer.momentum:
+            layer.momentum = max(layer.momentum, 1 / steps)
+
+
 class NetworkClassifier:
     """A torch module that takes the features as keyword arguments and returns logits.
 
@@ -56,6 +63,7 @@ class NetworkClassifier:
         """Ends with the weights of the epoch that did best on the validation people, or else the last."""
         with seeded(self._seed):
             self._start(self._survey(fitting.train))
+            _keep_norms_current(self.network, steps=-(-len(fitting.train) // BATCH))
             rng = np.random.default_rng(self._seed)
             optimiser = torch.optim.Adam(self.network.parameters(), self._learning_rate, fused=True)
             scaler = torch.GradScaler(enabled=self._place.type == "cuda")

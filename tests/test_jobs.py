@@ -60,10 +60,14 @@ def test_a_killed_job_is_interrupted(project, drawn):
     assert ended(job).state == "interrupted"
 
 
-def test_cancelling_training_stops_the_process_and_the_run(tracked):
+def test_training_waits_its_turn_and_cancelling_stops_the_process_and_the_run(tracked):
     create_set(tracked, "s", Recipe(datasets=["jaffe"]))
     job = start_job(tracked, "train", set_name="s", name="r", model="jaffe-cnn", options={"epochs": 10_000})
+    behind = start_job(tracked, "study", study="leak", sets=["s"])
     wait_until(lambda: job.current_status().stage == "Training" or job.current_status().state != "running")
+    wait_until(lambda: behind.current_status().stage != "Starting")
+    assert behind.current_status().stage == "Waiting in the queue, behind 1"
     cancel_job(job)
     assert job.current_status().state == open_run(tracked, "r").status().state == "cancelled"
     assert job.status.process() is None
+    assert ended(behind).state == "done"

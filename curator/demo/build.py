@@ -21,8 +21,12 @@ DATASETS = {
 }
 """Each writer, and how many people it draws."""
 SET, RUN = "synthetic", "synthetic-linear"
-SET_LABELS = ["neutral", "anger", "disgust", "fear", "happiness", "sadness", "surprise"]
-"""Those that both of its datasets have."""
+EMOTIONS = ["anger", "disgust", "fear", "happiness", "sadness", "surprise"]
+RECIPES = {
+    "synthetic-stills": Recipe(datasets=["jaffe"], folds=5),
+    SET: Recipe(datasets=["ck", "mmi"], labels=EMOTIONS, folds=5, accept_suggestions=True),
+}
+"""Every model can train on the sequences, and the stills are other people to test on."""
 RAW_FOLDER = "synthetic-raw"
 
 
@@ -41,7 +45,8 @@ def build_demo(project: Project, progress: Progress = silent) -> None:
                 write(partial, people=people, progress=progress)
         index_dataset(project, raw / name, name, progress=progress)
     track_datasets(project, progress=progress)
-    if SET not in project.names("set"):
-        create_set(project, SET, Recipe(datasets=["ck", "jaffe"], labels=SET_LABELS, folds=5))
+    for name, recipe in RECIPES.items():
+        if name not in project.names("set"):
+            create_set(project, name, recipe)
     if RUN not in project.names("run") or open_run(project, RUN).status().state != "done":
         train_run(project, SET, name=RUN, progress=progress)

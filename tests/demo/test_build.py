@@ -7,6 +7,7 @@ from curator.demo.layouts import write_ckplus, write_jaffe
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.runs.store import open_run
+from curator.sets.recipes import Recipe
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def small_demo(monkeypatch):
         "ck": (partial(write_ckplus, labels=labels[:1]), 1),
         "jaffe": (partial(write_jaffe, labels=labels, takes=1), 5),
     }
-    monkeypatch.setattr(build, "SET_LABELS", [])
+    monkeypatch.setattr(build, "RECIPES", {build.SET: Recipe(datasets=["ck", "jaffe"])})
     monkeypatch.setattr(build, "DATASETS", writers)
 
 

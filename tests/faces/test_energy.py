@@ -176,6 +176,6 @@ def test_the_command_gives_68_numbers_a_selection_and_figures(curator, tracked, 
 def test_each_fold_of_a_run_on_stills_selects_the_mouth_corners(tracked):
     create_set(tracked, "s", Recipe(datasets=["jaffe"], labels=["neutral", "happiness"]))
     run = train_run(tracked, "s", options={"points": "energy", "gradients": "false"})
-    selections = [safetensors.numpy.load_file(file)["points"] for file in run.folder.glob("weights/*")]
+    selections = [safetensors.numpy.load_file(file)["points"] for file in run.folder.glob("weights/[0-9]*")]
     assert [len(points) for points in selections] == [23] * 4
     assert all(set(CORNERS + INNER_CORNERS) <= set(points) for points in selections)
