@@ -35,7 +35,7 @@ STEPS = {
 }
 QUEUED = {"train", "study"}
 """Each of these takes every core, so they take turns."""
-ON_A_CLUSTER = {"track", "train", "study"}
+ON_A_CLUSTER = {"index", "track", "train", "study"}
 SCHEDULER_VARIABLE = "CURATOR_SCHEDULER"
 """Jobs inherit it from the server."""
 JOBS_KEPT = 50
@@ -63,7 +63,7 @@ def start_job(project: Project, step: str, **arguments: Any) -> Job:
     """Calls the step's library function with these arguments. Starting it again resumes it."""
     for old in list_jobs(project)[JOBS_KEPT:]:
         if old.status.state != "running":
-            shutil.rmtree(old.folder, ignore_errors=True)
+            forget_job(old)
     folder = project.folder / "jobs" / f"{time.time_ns()}-{uuid.uuid4().hex[:6]}"
     with written_whole(folder) as partial:
         write_text(partial / "request.json", Request(step=step, arguments=arguments).model_dump_json())
@@ -90,6 +90,10 @@ def list_jobs(project: Project, step: str | None = None) -> list[Job]:
         with suppress(FileNotFoundError, NotADirectoryError):  # An old job may be cleared away just now.
             jobs.append(_job(folder))
     return [job for job in jobs if step in (None, job.request.step)]
+
+
+def forget_job(job: Job) -> None:
+    shutil.rmtree(job.folder, ignore_errors=True)
 
 
 def cancel_job(job: Job) -> None:

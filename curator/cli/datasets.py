@@ -33,6 +33,7 @@ def index(
         bool, typer.Option("--forget-tables", help="Drop the remembered tables.")
     ] = False,
     label: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a label.")] = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Recognise a raw folder's layout and write its manifests."""
@@ -49,6 +50,7 @@ def index(
             labels=labels,
             tables=table,
             forget_tables=forget_tables,
+            scheduler=scheduler,
             progress=progress,
         )
     say(

@@ -1,19 +1,23 @@
 """From a raw folder to a dataset's manifests."""
 
+import gc
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from curator.datasets.layouts import READERS, read_layout
-from curator.datasets.listing import list_files
+from curator.datasets.listing import Listing, list_files
 from curator.datasets.manifest import Manifest
 from curator.datasets.named import Reading
-from curator.datasets.probing import probe_files
+from curator.datasets.probing import Probed, probe_files
 from curator.datasets.published import compare_with_published
 from curator.datasets.sheets import Sheet, read_sheet
+from curator.datasets.unchanged import Indexed, recall, remember
 from curator.project.errors import CuratorError
 from curator.project.files import write_parquet
 from curator.project.findings import save_findings
@@ -22,18 +26,6 @@ from curator.project.labels import canonical_label
 from curator.project.progress import Progress, silent
 from curator.project.records import Finding
 from curator.project.schemas import CLIPS, SUBJECTS
-
-
-@dataclass(frozen=True)
-class Indexed:
-    dataset: str
-    layout: str
-    clips: int
-    subjects: int
-    frames: int
-    labelled: int
-    files_read: int
-    findings: list[Finding]
 
 
 def index_dataset(
@@ -46,6 +38,7 @@ def index_dataset(
     labels: Mapping[str, str] | None = None,
     tables: Sequence[Path | str] | None = None,
     forget_tables: bool = False,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Indexed:
     """Writes the manifests of the folder at `path`. What is not given is kept from the last run.
@@ -60,25 +53,23 @@ def index_dataset(
         layout, pattern = (before.layout if before.layout in READERS else None), before.pattern
     label_map = _label_map(labels) if labels else before.labels if before else {}
     sheets = _sheets(root, tables or [], before.tables if before and not forget_tables else {})
+    files_of_tables = {kind: _from_root(root, sheet.file) for kind, sheet in sheets.items()}
+    settings_as = partial(
+        DatasetSettings, root=root, pattern=pattern, labels=label_map, tables=files_of_tables
+    )
 
     with project.working_on("dataset", name):
         progress("Listing files", 0, 0)
         listing = list_files(root)
-        reading = read_layout(listing, layout, pattern, list(sheets.values()))
+        last = before and recall(folder, before, listing, sheets.values())
+        if last and before == settings_as(layout=layout or last.layout):
+            return replace(last, files_read=0)
+        with _without_collecting():
+            reading = read_layout(listing, layout, pattern, list(sheets.values()))
         files = [file for clip in reading.clips for file in clip.files]
-        probed = probe_files(listing, files, folder / "files.parquet", progress)
+        probed = probe_files(listing, files, folder / "files.parquet", progress, scheduler)
 
-        manifest = Manifest(name, label_map, findings=listing.findings + reading.findings)
-        for clip in reading.clips:
-            manifest.add(clip, probed)
-        misfit = f"its name does not fit {pattern or f'the {reading.layout} layout'}"
-        misfit = "the table has no row for it" if reading.layout == "table" else misfit
-        for file in reading.unmatched(listing):
-            message = f"{file} is left out: {misfit}."
-            manifest.findings.append(Finding("left-out", "warning", message, file))
-        for old in sorted(set(label_map) - {clip.label for clip in reading.clips}):
-            message = f"No clip has the label {old}, so none is renamed to {label_map[old]}."
-            manifest.findings.append(Finding("unused-label", "warning", message))
+        manifest = _manifest(name, label_map, pattern, listing, reading, probed)
         rows = [manifest.rows[clip_id] for clip_id in sorted(manifest.rows)]
         if not rows:
             cause = next(finding for finding in manifest.findings if finding.clip_id)
@@ -87,13 +78,7 @@ def index_dataset(
         subjects = {row["subject"] for row in rows} - {None}
         manifest.findings += compare_with_published(reading.layout, len(rows), len(subjects))
 
-        files_of_tables = {kind: _from_root(root, sheet.file) for kind, sheet in sheets.items()}
-        project.set_dataset(
-            name,
-            DatasetSettings(
-                root=root, layout=reading.layout, pattern=pattern, labels=label_map, tables=files_of_tables
-            ),
-        )
+        project.set_dataset(name, settings := settings_as(layout=reading.layout))
         described = [
             {"dataset": name, "subject": subject, "details": list(details.items())}
             for subject, details in reading.subjects.items()
@@ -101,17 +86,18 @@ def index_dataset(
         write_parquet(folder / "subjects.parquet", pa.Table.from_pylist(described, SUBJECTS))
         save_findings(project, name, "index", manifest.findings)
         write_parquet(folder / "clips.parquet", pa.Table.from_pylist(rows, CLIPS))
-
-    return Indexed(
-        dataset=name,
-        layout=reading.layout,
-        clips=len(rows),
-        subjects=len(subjects),
-        frames=sum(row["n_frames"] for row in rows),
-        labelled=sum(row["label"] is not None for row in rows),
-        files_read=probed.n_read,
-        findings=manifest.findings,
-    )
+        result = Indexed(
+            dataset=name,
+            layout=reading.layout,
+            clips=len(rows),
+            subjects=len(subjects),
+            frames=sum(row["n_frames"] for row in rows),
+            labelled=sum(row["label"] is not None for row in rows),
+            files_read=probed.n_read,
+            findings=manifest.findings,
+        )
+        remember(folder, settings, listing, sheets.values(), result)
+    return result
 
 
 def preview_dataset(project: Project, path: Path | str, pattern: str | None = None) -> Reading:
@@ -130,6 +116,41 @@ def raw_folder(project: Project, path: Path | str) -> Path:
             "Put the project elsewhere with --project DIR."
         )
     return root
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """For making several objects a file, and no cycles to collect. Not for decoding video, which does make some."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
+def _manifest(
+    name: str,
+    label_map: Mapping[str, str],
+    pattern: str | None,
+    listing: Listing,
+    reading: Reading,
+    probed: Probed,
+) -> Manifest:
+    manifest = Manifest(name, label_map, findings=listing.findings + reading.findings)
+    for clip in reading.clips:
+        manifest.add(clip, probed)
+    misfit = f"its name does not fit {pattern or f'the {reading.layout} layout'}"
+    misfit = "the table has no row for it" if reading.layout == "table" else misfit
+    for file in reading.unmatched(listing):
+        message = f"{file} is left out: {misfit}."
+        manifest.findings.append(Finding("left-out", "warning", message, file))
+    for old in sorted(set(label_map) - {clip.label for clip in reading.clips}):
+        message = f"No clip has the label {old}, so none is renamed to {label_map[old]}."
+        manifest.findings.append(Finding("unused-label", "warning", message))
+    return manifest
 
 
 def _sheets(

@@ -1,5 +1,6 @@
 """The table of layouts, and telling which one a folder has."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ READERS: dict[str, Reader] = {
     "folders": read_folders,
 }
 OTHER_NAMES = {"ckplus48": "ckplus", "oulucasia": "oulu"}
+FILES_TRIED_FIRST = 1000
 
 
 class UnknownLayout(CuratorError):
@@ -85,14 +87,22 @@ def _read_names(listing: Listing, layout: str | None, pattern: str | None) -> Re
 
 
 def _recognise(listing: Listing) -> Reading:
-    half = len(listing.media) / 2
+    """The first layout that fits half of the files. A sample rules out most layouts at a fraction of the cost."""
+    sample = random.Random(0).sample(listing.media, min(len(listing.media), FILES_TRIED_FIRST))
+    sampled = Listing(listing.root, dict.fromkeys(sample, ""))
     for layout in READERS:
-        # Any folder could be read as a label, so that layout needs names that are known to be labels.
-        if layout != "folders" or sum(bool(known_folder_label(file)) for file in listing.media) >= half:
-            reading = _read_as(layout, listing)
-            if sum(len(clip.files) + len(clip.copies) for clip in reading.clips) >= half:
-                return reading
+        if _fitting(layout, sampled, share=0.25) and (reading := _fitting(layout, listing, share=0.5)):
+            return reading
     return Reading("unknown")
+
+
+def _fitting(layout: str, listing: Listing, share: float) -> Reading | None:
+    enough = share * len(listing.media)
+    # Any folder could be read as a label, so that layout needs names that are known to be labels.
+    if layout == "folders" and sum(bool(known_folder_label(file)) for file in listing.media) < enough:
+        return None
+    reading = _read_as(layout, listing)
+    return reading if sum(len(clip.files) + len(clip.copies) for clip in reading.clips) >= enough else None
 
 
 def _read_as(layout: str, listing: Listing) -> Reading:

@@ -15,6 +15,7 @@ SEQUENCE_RATE = 30
 """Image sequences state no rate. This is CK+'s."""
 LEAST_SHARE_DECODED = 0.9
 """Sound videos often state a few frames more than they have."""
+STILL = KeyFrames(peak_frame=0)
 
 
 @dataclass
@@ -66,13 +67,13 @@ class Manifest:
             "times": times,
             "checksums": probes[0].checksums,
             "details": list(clip.details.items()),
-            **{name: [vars(item) for item in items] for name, items in vars(clip.coding).items()},
         }
+        for name, items in vars(clip.coding).items():
+            self.rows[clip_id][name] = items and [vars(item) for item in items]
 
     def _usable_files(self, clip: NamedClip, clip_id: str, probed: Probed) -> Iterator[str]:
-        steps = list(pairwise(clip.frame_numbers or []))
-        usual_step = min((after - before for before, after in steps if after > before), default=1)
-        if gaps := [f"{before} to {after}" for before, after in steps if after - before > usual_step]:
+        steps = list(pairwise(clip.frame_numbers or ()))
+        if steps and (gaps := _gaps(steps)):
             jumps = ", from ".join(gaps[:5])
             message = f"The file numbers of {clip_id} jump from {jumps}. Frames count on without a gap."
             self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
@@ -92,7 +93,7 @@ class Manifest:
 
     def _key_frames(self, clip: NamedClip, clip_id: str, n_frames: int) -> KeyFrames:
         if n_frames == 1:
-            return KeyFrames(peak_frame=0)
+            return STILL
         if clip.ends_at_peak:
             return KeyFrames(neutral_frame=0 if clip.has_neutral else None, peak_frame=n_frames - 1)
         stated = clip.key_frames or KeyFrames()
@@ -104,3 +105,8 @@ class Manifest:
         )
         self.findings.append(Finding("missing-frames", "warning", message, clip.files[0], clip_id))
         return KeyFrames()
+
+
+def _gaps(steps: list[tuple[int, int]]) -> list[str]:
+    usual_step = min((after - before for before, after in steps if after > before), default=1)
+    return [f"{before} to {after}" for before, after in steps if after - before > usual_step]

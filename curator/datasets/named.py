@@ -8,6 +8,7 @@ from curator.datasets.listing import Listing
 from curator.project.records import Coding, Finding, KeyFrames
 
 MAX_SIDE_FILE_BYTES = 4_000_000
+NO_CODING = Coding()
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class NamedClip:
     two_views: bool = False
     details: Mapping[str, str] = field(default_factory=dict)
     """Whatever else its name or a table says."""
-    coding: Coding = field(default_factory=Coding)
+    coding: Coding = NO_CODING
     copies: Sequence[str] = ()
     """Files that the dataset is known to hold the same clip in. They are not used."""
 

@@ -1,6 +1,6 @@
 """Opening a dataset's files, and remembering them so that the next run opens only those that changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,14 +8,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from curator.datasets.listing import VIDEO_EXTENSIONS, Listing
-from curator.media.pictures import UnreadableMedia
-from curator.media.probe import Probe, probe_file
-from curator.project.executor import in_threads
+from curator.media.probe import Probe, probe_each
+from curator.project.executor import Processes, in_threads
 from curator.project.files import read_parquet, write_parquet
 from curator.project.progress import Progress
 from curator.project.schemas import CLIPS, INT, TEXT
 
-IMAGES_PER_TASK = 64
+IMAGES_PER_TASK = 256
+FILES_WORTH_PROCESSES = 10_000
+"""Threads start at once, but the work on a small image holds the GIL."""
 REMEMBERED = pa.schema(
     [("path", TEXT), ("stamp", TEXT), ("sha256", TEXT), ("stated_frames", INT)]
     + [CLIPS.field(name) for name in ("kind", "width", "height", "times", "checksums")]
@@ -30,27 +31,43 @@ class Probed:
     n_read: int
 
 
-def probe_files(listing: Listing, files: Sequence[str], memory: Path, progress: Progress) -> Probed:
-    probes = {}
-    for row in read_parquet(memory).to_pylist() if memory.exists() else []:
-        file, stamp = row.pop("path"), row.pop("stamp")
-        if listing.stamps.get(file) == stamp:
-            probes[file] = Probe(**row)
-
+def probe_files(
+    listing: Listing, files: Sequence[str], memory: Path, progress: Progress, scheduler: str | None = None
+) -> Probed:
+    probes = _recalled(listing, memory) if memory.exists() else {}
     changed = [file for file in files if file not in probes]
     failures: dict[str, str] = {}
     n_read = 0
     try:
-        for results in in_threads(partial(_probe_each, listing.root), _tasks(changed)):
+        for results in _probed(listing.root, changed, scheduler):
             probes |= {file: result for file, result in results.items() if isinstance(result, Probe)}
             failures |= {file: result for file, result in results.items() if isinstance(result, str)}
             n_read += len(results)
             progress("Reading files", n_read, len(changed))
     finally:
         if n_read > len(failures):
-            rows = [{"path": file, "stamp": listing.stamps[file], **vars(probes[file])} for file in probes]
-            write_parquet(memory, pa.Table.from_pylist(rows, REMEMBERED))
+            columns = dict(zip(Probe._fields, zip(*probes.values(), strict=True), strict=True))
+            named = {"path": list(probes), "stamp": [listing.stamps[file] for file in probes]}
+            write_parquet(memory, pa.table(named | columns, REMEMBERED))
     return Probed(probes, failures, n_read)
+
+
+def _recalled(listing: Listing, memory: Path) -> dict[str, Probe]:
+    columns = read_parquet(memory).select(["path", "stamp", *Probe._fields]).to_pydict().values()
+    return {
+        file: Probe(*probe)
+        for file, stamp, *probe in zip(*columns, strict=True)
+        if listing.stamps.get(file) == stamp
+    }
+
+
+def _probed(root: Path, files: list[str], scheduler: str | None) -> Iterator[dict[str, Probe | str]]:
+    work = partial(probe_each, root)
+    if scheduler or len(files) > FILES_WORTH_PROCESSES:
+        with Processes(scheduler=scheduler) as processes:
+            yield from processes.run(work, _tasks(files), [root])
+    else:
+        yield from in_threads(work, _tasks(files))
 
 
 def _tasks(files: list[str]) -> list[list[str]]:
@@ -59,13 +76,3 @@ def _tasks(files: list[str]) -> list[list[str]]:
     return videos + [
         images[start : start + IMAGES_PER_TASK] for start in range(0, len(images), IMAGES_PER_TASK)
     ]
-
-
-def _probe_each(root: Path, files: list[str]) -> dict[str, Probe | str]:
-    results: dict[str, Probe | str] = {}
-    for file in files:
-        try:
-            results[file] = probe_file(root / file)
-        except UnreadableMedia as error:
-            results[file] = str(error)
-    return results

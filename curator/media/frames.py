@@ -68,7 +68,7 @@ def _remembered_hash(path: Path, *stamp: int) -> str:
 @lru_cache(maxsize=65_536)
 def _remembered_size(path: Path, clip_hash: str) -> tuple[int, int]:
     with _naming(path):
-        return image_size(path)
+        return image_size(path, path.read_bytes())
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from curator.media.pictures import Picture, UnreadableMedia, refuse_if_too_large
+from curator.media.png import png_size
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "GIF", "WEBP")
 EXIF_ON_ITS_SIDE = (5, 6, 7, 8)
@@ -22,15 +24,14 @@ class NotAnImage(UnreadableMedia):
     """It may still be a video."""
 
 
-def image_size(path: Path) -> tuple[int, int]:
-    """The upright width and height, once the file has proved whole."""
-    with _opened(path) as image:
+def image_size(path: Path | str, content: bytes | None) -> tuple[int, int]:
+    """The upright width and height, once the file has proved whole. `content` is None if the file is huge."""
+    if content and (size := png_size(content)):
+        return size
+    with _opened(BytesIO(content) if content else path) as image:
         if image.format == "GIF" and getattr(image, "is_animated", False):
             raise NotAnImage("it is animated")
         width, height = image.size
-        if image.format == "PNG" and "exif" not in image.info:
-            image.verify()  # Its checksums cost far less than decoding it.
-            return width, height
         image.draft("L", (1, 1))
         image.load()
         # Pillow turns a TIFF by itself, and then drops the tag.
@@ -79,9 +80,9 @@ def _on_white(image: Image.Image) -> Image.Image:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(file: Path | str | BytesIO) -> Iterator[Image.Image]:
     try:
-        with Image.open(path, formats=FORMATS) as image:
+        with Image.open(file, formats=FORMATS) as image:
             refuse_if_too_large(*image.size)
             yield image
     except UnidentifiedImageError as error:

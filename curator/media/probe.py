@@ -1,9 +1,10 @@
 """What one file is, judged by its content."""
 
 import hashlib
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from curator.media.images import NotAnImage, image_size
 from curator.media.pictures import UnreadableMedia
@@ -11,31 +12,49 @@ from curator.media.video import scan_video
 from curator.project.records import Kind
 
 LFS_POINTER = b"version https://git-lfs"
+READ_AT_ONCE = 32_000_000
+"""In bytes. A larger file is never held in memory."""
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(NamedTuple):
+    """A tuple, since a dataset has one for each file, and they pass between processes."""
+
     kind: Kind
     sha256: str
     width: int
     height: int
-    times: list[float] = field(default_factory=list)
-    checksums: list[int] = field(default_factory=list)
+    times: Sequence[float] = ()
+    checksums: Sequence[int] = ()
     stated_frames: int = 0
     """What a video's header claims; 0 if it does not say."""
 
 
-def probe_file(path: Path) -> Probe:
-    digest = file_hash(path)
-    if digest == hashlib.sha256().hexdigest():
-        raise UnreadableMedia("it is empty")
+def probe_file(path: Path | str) -> Probe:
     try:
-        return Probe("images", digest, *image_size(path))
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small image)
+            content = file.readall() if os.fstat(file.fileno()).st_size <= READ_AT_ONCE else None
+    except OSError as error:
+        raise _cannot_be_opened(error) from error
+    if content == b"":
+        raise UnreadableMedia("it is empty")
+    if content and content.startswith(LFS_POINTER):
+        raise UnreadableMedia("it is a Git LFS pointer. Fetch the file with `git lfs pull`")
+    digest = hashlib.sha256(content).hexdigest() if content else file_hash(Path(path))
+    try:
+        return Probe("images", digest, *image_size(path, content))
     except NotAnImage:
-        with path.open("rb") as file:
-            if file.read(len(LFS_POINTER)) == LFS_POINTER:
-                raise UnreadableMedia("it is a Git LFS pointer. Fetch the file with `git lfs pull`") from None
-        return Probe("video", digest, **vars(scan_video(path)))
+        return Probe("video", digest, **vars(scan_video(Path(path))))
+
+
+def probe_each(root: Path, files: Sequence[str]) -> dict[str, Probe | str]:
+    """Each file's probe, or why it cannot be read. It imports little, so that workers start quickly."""
+    results: dict[str, Probe | str] = {}
+    for file in files:
+        try:
+            results[file] = probe_file(f"{root}/{file}")
+        except UnreadableMedia as error:
+            results[file] = str(error)
+    return results
 
 
 def file_hash(path: Path) -> str:
@@ -43,7 +62,11 @@ def file_hash(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise UnreadableMedia(f"it cannot be opened ({error.strerror})") from error
+        raise _cannot_be_opened(error) from error
+
+
+def _cannot_be_opened(error: OSError) -> UnreadableMedia:
+    return UnreadableMedia(f"it cannot be opened ({error.strerror})")
 
 
 def content_hash(file_hashes: Sequence[str]) -> str:
