@@ -22,6 +22,13 @@ LEAST_SCALE = 1e-4
 class Geometry(nn.Module):
     def __init__(self, n_classes: int, frames: int, width: int, points: NDArray, scale: NDArray) -> None:
         super().__init__()
+        if (
+            points.ndim != 1
+            or not 0 < len(points) <= 68
+            or points.dtype.kind != "i"
+            or not set(points) <= set(range(68))
+        ):
+            raise ValueError("its points are not some of the 68")
         self.points, self.scale = points.tolist(), scale.item()
         self.blocks, inputs, length = nn.Sequential(), 1, frames * len(points) * 2
         for convolutions, growth in BLOCKS:

@@ -19,11 +19,16 @@ def weighted_sum(outputs: Floats, alpha: float = 0.5) -> Floats:
     return alpha * outputs[:, 0] + (1 - alpha) * outputs[:, 1]
 
 
-def rank_fusion(outputs: Floats) -> Floats:
-    """Du, Zheng and Yu's Σ 0.5·(0.1·rank + p), where the likeliest class ranks highest. Scaled to sum to 1."""
+def rank_scores(outputs: Floats) -> Floats:
+    """Du, Zheng and Yu's Σ 0.5·(0.1·rank + p), where the likeliest class ranks highest."""
     ranks = (outputs[..., None] >= outputs[..., None, :]).sum(-1, dtype=np.float32)
-    scores = weighted_sum(RANK_WEIGHT * ranks + outputs)
-    return scores / scores.sum(1, keepdims=True)
+    return weighted_sum(RANK_WEIGHT * ranks + outputs)
+
+
+def rank_fusion(outputs: Floats) -> Floats:
+    """Those scores are no probabilities, so the classes take the plain mean's, in the order of their scores."""
+    places = rank_scores(outputs).argsort(1).argsort(1)
+    return np.take_along_axis(np.sort(weighted_sum(outputs), 1), places, 1)
 
 
 class Fused:

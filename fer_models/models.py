@@ -23,6 +23,8 @@ class Model:
     quick: Options = field(default_factory=dict)
     """The options in which the quick size differs from the paper's."""
     needs_sequences: bool = False
+    is_random: bool = True
+    """Whether the seed changes its fit."""
     branches: tuple[str, ...] = ()
     """The models that it joins. Each takes those of the options that it knows."""
     fit_ms: Callable[[Options], float] = lambda options: 1.0
@@ -58,6 +60,7 @@ MODELS = {
         "Logistic regression on landmarks, their movement and gradient histograms. Trains in seconds.",
         "fer_models.linear:Linear",
         schemas.LinearOptions,
+        is_random=False,
     ),
     "djstn": Model(
         "Jeong, Kim and Dong's two networks, on three frames at the peak, joined by a small classifier.",
@@ -114,6 +117,7 @@ MODELS = {
         "fer_models.dinov2:Dinov2",
         schemas.Dinov2Options,
         {"side": 140},
+        is_random=False,
         fit_ms=lambda o: 2.0,
         input_ms=lambda o: 5 + 75 * (o["side"] / 224) ** 2,
     ),

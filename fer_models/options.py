@@ -1,5 +1,6 @@
 """Each model's options, with the paper's values. The Train page makes its controls from these."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
@@ -29,7 +30,7 @@ def _on_this_machine(folder: str) -> str:
     # Windows signs in to the host of such a path as soon as it is looked at, and a saved model may be anyone's.
     if folder.replace("\\", "/").startswith(("//", "/??/")):
         raise ValueError("a network path is not followed, so copy the folder to this machine")
-    return folder
+    return folder if folder == DINOV2_ON_HUB else str(Path(folder).expanduser().absolute())
 
 
 class NoOptions(BaseModel, extra="forbid"):

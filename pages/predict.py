@@ -7,6 +7,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from curator.jobs import start_job
 from curator.runs.dropped import Labelled, label_dropped
+from curator.runs.results import MEASURES
 from curator.runs.saved import SavedModel, final_model
 from curator.runs.store import Run, all_runs
 from curator.runs.testing import TestedOn, tested_on
@@ -91,7 +92,7 @@ def show_tested(result: TestedOn) -> None:
     scores = result.scores
     size = f"{counted(scores.samples, 'sample')} of {counted(scores.people, 'person')}"
     st.markdown(f"**{plain(result.set_name)}** :gray[{size}, with 95% intervals]")
-    figures = {"Accuracy": scores.accuracy, "Macro-F1": scores.macro_f1, "Mean recall": scores.mean_recall}
+    figures = {heading: getattr(scores, measure) for measure, heading in MEASURES.items()}
     *columns, last = st.columns(4)
     for column, (name, score) in zip(columns, figures.items(), strict=True):
         column.metric(name, f"{score.value:.1%}")

@@ -19,7 +19,7 @@ runs_tab, studies_tab = st.tabs(
 if runs_tab.open:
     with runs_tab:
         training.run_form()
-        training.show_refusal("run")
+        training.show_refusals("run")
         queued = training.queued("train")
         for name, job in queued.items():
             with st.container(border=True):
@@ -31,7 +31,7 @@ else:
     with studies_tab:
         with widgets.showing_errors():
             study_views.study_form()
-        training.show_refusal("study")
+        training.show_refusals("study")
         queued = training.queued("study")
         for name, job in queued.items():
             with st.container(border=True):

@@ -19,6 +19,7 @@ FINDINGS_SHOWN = 10
 LOG_EVERY_S = 5
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 
 
 def project_of(context: typer.Context, default: str = "data_manifests") -> "Project":

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curator.cli.console import AsJson, print_json, print_table, project_of, say, showing_progress
+from curator.cli.console import AsJson, Device, print_json, print_table, project_of, say, showing_progress
 
 if TYPE_CHECKING:
     from curator.runs.testing import TestedOn
@@ -22,12 +22,13 @@ def predict(
     no_neutral: Annotated[
         bool, typer.Option("--no-neutral", help="The face is never at rest, as in speech.")
     ] = False,
+    device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Label new images and videos with a run's final model."""
     from curator.runs import prediction
 
-    model = prediction.open_model(project_of(context), run)
+    model = prediction.open_model(project_of(context), run, device=device)
     with showing_progress() as progress:
         found = prediction.predict(model, files, has_neutral=not no_neutral, progress=progress)
     if as_json:
@@ -50,22 +51,25 @@ def score_on_set(
     context: typer.Context,
     run: str,
     set_name: Annotated[str, typer.Argument(metavar="SET")],
+    device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Score a run's final model on a set of other people."""
     from curator.runs.testing import score_on
 
     with showing_progress() as progress:
-        result = score_on(project_of(context), run, set_name, progress=progress)
-    print_tested_on(result, as_json)
+        result = score_on(project_of(context), run, set_name, device=device, progress=progress)
+    _print_tested_on(result, as_json)
 
 
-def print_tested_on(result: "TestedOn", as_json: bool = False) -> None:
+def _print_tested_on(result: "TestedOn", as_json: bool = False) -> None:
+    from curator.runs.results import MEASURES
+
     for note in result.notes:
         say(note)
     scores = result.scores
     if as_json:
-        plain = {name: getattr(scores, name).value for name in ("accuracy", "macro_f1", "mean_recall")}
+        plain = {name: getattr(scores, name).value for name in MEASURES}
         return print_json(plain | vars(result))
     row = [result.run, result.set_name, scores.samples, scores.people, scores.accuracy, scores.macro_f1]
     header = ["run", "tested on", "samples", "people", "accuracy", "macro-F1", "majority"]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from curator.cli.console import AsJson, pairs, print_json, project_of, say, showing_progress
+from curator.cli.console import AsJson, Device, pairs, print_json, project_of, say, showing_progress
 from curator.cli.datasets import Scheduler
 from curator.cli.results import Format, print_rows, report
 
@@ -19,7 +19,6 @@ Name = Annotated[str | None, typer.Option("--name", help="The name of an unfinis
 Options = Annotated[list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="A model's option.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
 OnlyEstimate = Annotated[bool, typer.Option("--estimate", help="Only say how long it would take.")]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 
 
 @commands.command()
@@ -92,9 +91,7 @@ def study(
     sets: Annotated[
         list[str] | None, typer.Argument(metavar="SET...", help="A column of the table each.")
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(help="For trials, cross-dataset and leak.  [default: linear]")
-    ] = None,
+    model: Annotated[str | None, typer.Option(help="For trials, cross-dataset and leak.")] = None,
     size: Size = "quick",
     name: Name = None,
     option: Options = None,
@@ -147,6 +144,8 @@ def _print_estimate(estimate: "TimeEstimate", as_json: bool) -> None:
 
 def _print_study(opened: "Study", form: Format, as_json: bool) -> None:
     say(f"{opened.name}: {opened.config.experiment.about}")
+    for note in opened.notes():
+        say(note)
     if as_json:
         return print_json({"name": opened.name, "state": opened.status().state, "figures": opened.figures()})
     print_rows(opened.table(), form)

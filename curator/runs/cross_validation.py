@@ -1,26 +1,24 @@
 """A run's work: prepare its inputs, train the folds that are left, and then the final model."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 import pandas as pd
 
 from curator.project.cache import in_use, trim_cache
-from curator.project.errors import CuratorError
 from curator.project.executor import Processes
 from curator.project.progress import Progress
 from curator.runs.estimates import note_pace
 from curator.runs.folds import Fold, Network, train_fold
 from curator.runs.history import median_epochs
 from curator.runs.inputs import write_inputs
-from curator.runs.keys import content_key, key_of, set_cache
+from curator.runs.keys import content_key, input_options, key_of, set_cache
 from curator.runs.rows import FINAL, final_rows, joining_rows, leaky_splits
-from curator.runs.saved import About
+from curator.runs.saved import About, unavailable_as_error
 from curator.runs.store import Run, networks_of
 from curator.sets.samples import Sample
 from curator.sets.store import SampleSet
-from fer_models.classifier import Unavailable
 from fer_models.models import MODELS, Model
 
 
@@ -87,14 +85,6 @@ def _trained(report: Callable[[str, float], None] | None, fold: Fold) -> tuple[i
     return fold.split, train_fold(fold, report) if report else train_fold(fold)
 
 
-@contextmanager
-def unavailable_as_error() -> Iterator[None]:
-    try:
-        yield
-    except Unavailable as error:
-        raise CuratorError(str(error)) from error
-
-
 def _rows(run: Run, sample_set: SampleSet, samples: list[Sample], model: Model) -> pd.DataFrame:
     splits = leaky_splits(sample_set, samples) if run.config.leaky else sample_set.splits()
     joining = [joining_rows(sample_set, samples, splits)] if model.branches else []
@@ -126,13 +116,19 @@ def _prepared(
     for name, (each, options) in networks_of(run.config, model).items():
         classifier = each.build(len(sample_set.summary.labels), run.config.seed, options)
         classifier.device = device
-        inputs = cache / "inputs" / key_of(content, name, options, vars(classifier.window), uses)
+        inputs = (
+            cache / "inputs" / key_of(content, name, input_options(options), vars(classifier.window), uses)
+        )
         held.enter_context(in_use(project, inputs))
         with project.turn_for(f"inputs-{inputs.name}"):
             if not inputs.exists():
                 write_inputs(inputs, sample_set, samples, uses, classifier, progress)
         # A user's own module may have changed since it was last trained.
-        shelf = cache / "networks" / key_of(content, name, options, run.config.seed, device)
+        shelf = (
+            cache
+            / "networks"
+            / key_of(content, name, options, input_options(options), run.config.seed, device)
+        )
         held.enter_context(in_use(project, shelf))
         networks.append(Network(name, inputs, shelf if name in MODELS else None))
     trim_cache(project)

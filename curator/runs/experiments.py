@@ -23,6 +23,7 @@ class Experiment:
     rows: list[Row]
     """If empty, there is a row for each set, trained on it and tested on the others."""
     trials: int = 1
+    usual_model: str = "linear"
 
     @property
     def takes_a_model(self) -> bool:
@@ -53,7 +54,8 @@ EXPERIMENTS = {
         ),
     ),
     "concatenation": Experiment(
-        "What DJSTN's joint classifier is given: Section 4.3 of Jeong, Kim and Dong.",
+        "What DJSTN's joint classifier is given: Section 4.3 of Jeong, Kim and Dong. "
+        "It changes the sum only where the validation people show a clear gain, so rows can be equal.",
         "Fusion",
         _varying(
             "djstn",
@@ -104,6 +106,7 @@ EXPERIMENTS = {
         "Model",
         [Row("Repeated trials")],
         trials=10,
+        usual_model="djstn",
     ),
     "cross-dataset": Experiment(
         "One model trained on each set and tested on the others. On its own set, it is cross-validated.",

@@ -5,10 +5,13 @@ import json
 from functools import cache
 from pathlib import Path
 
-import curator.sets
+import curator
 import fer_models
 from curator.project.folder import Project
 from curator.sets.store import SampleSet
+from fer_models.models import Options
+
+TRAINING_ONLY = {"epochs", "learning_rate", "width"}
 
 
 def set_cache(project: Project, set_name: str) -> Path:
@@ -21,14 +24,29 @@ def content_key(sample_set: SampleSet) -> str:
     return key_of(_code(), [_digest(file) for file in files])
 
 
+def input_options(options: Options) -> Options:
+    """Those that may shape a network's inputs. One that names a folder stands for the files in it."""
+    shaping = {name: value for name, value in options.items() if name not in TRAINING_ONLY}
+    folders = [
+        Path(value) for value in shaping.values() if isinstance(value, str) and Path(value).is_absolute()
+    ]
+    return shaping | {str(file): file.stat().st_mtime_ns for folder in folders for file in folder.glob("*.*")}
+
+
 def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
 @cache
 def _code() -> list[str]:
-    folders = [Path(package.__path__[0]) for package in (fer_models, curator.sets)]
-    return [_digest(file) for folder in folders for file in sorted(folder.glob("*.py"))]
+    tool, models = Path(curator.__path__[0]), Path(fer_models.__path__[0])
+    files = [
+        *tool.glob("sets/*.py"),
+        *tool.glob("media/*.py"),
+        tool / "faces/geometry.py",
+        *models.glob("*.py"),
+    ]
+    return [_digest(file) for file in sorted(files)]
 
 
 def _digest(path: Path) -> str:

@@ -16,7 +16,7 @@ from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
 from curator.project.progress import Progress, silent
 from curator.runs.new_samples import NewSample, footage_of, new_sample
-from curator.runs.saved import SavedModel, final_model, load_model
+from curator.runs.saved import SavedModel, final_model, load_model, unavailable_as_error
 from curator.runs.store import open_run
 from curator.sets.cutting import LeftOut
 from curator.sets.rendering import render, window_frames
@@ -46,12 +46,14 @@ class Prediction:
     """Why to doubt it."""
 
 
-def open_model(project: Project, run: str | Path, own: Model | None = None) -> SavedModel:
+def open_model(
+    project: Project, run: str | Path, own: Model | None = None, device: str = "auto"
+) -> SavedModel:
     """A run's final model, or the one in a `.safetensors` file. Weights of your own module need `own`."""
     path = Path(run).expanduser()
     if path.suffix == ".safetensors":
-        return load_model(path, own)
-    return final_model(open_run(project, str(run)), own)
+        return load_model(path, own, device)
+    return final_model(open_run(project, str(run)), own, device)
 
 
 def predict(
@@ -108,7 +110,8 @@ def probabilities_for(model: SavedModel, samples: Sequence[Sample], progress: Pr
     probabilities = np.empty((len(samples), len(model.about.labels)), np.float32)
     for start in range(0, len(samples), AT_ONCE):
         places = range(len(samples))[start : start + AT_ONCE]
-        found = dict(in_threads(features_of, places))
+        with unavailable_as_error():
+            found = dict(in_threads(features_of, places))
         features = {name: np.concatenate([found[place][name] for place in places]) for name in found[start]}
         probabilities[places] = classifier.probabilities(features)
         progress("Predicting", places.stop, len(samples))

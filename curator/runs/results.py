@@ -9,6 +9,7 @@ import pandas as pd
 
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
+from curator.runs.merged_people import leak_in
 from curator.runs.scores import Scores, accuracy, confusion_matrix, macro_f1, mean_recall, scores
 from curator.runs.tested import Tested, open_tested
 from curator.runs.testing import TestedOn, tested_on
@@ -85,7 +86,11 @@ def results_of(tested: Tested) -> Results:
         folds=[_fold_score(int(split), rows, labels) for split, rows in counts.groupby("split")],
         alternatives=_alternatives(tested),
         tested_on=tested_on(tested.project, tested.run.name),
-        notes=tested.summary.notes + _untested(overall.samples, sum(tested.summary.samples.values())),
+        notes=[
+            *filter(None, [leak_in(tested.project, tested.run.config.set_name)]),
+            *tested.summary.notes,
+            *_untested(overall.samples, sum(tested.summary.samples.values())),
+        ],
     )
 
 

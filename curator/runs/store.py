@@ -29,7 +29,6 @@ class RunConfig(BaseModel, frozen=True):
     size: Size
     options: dict[str, Any]
     seed: int
-    test_on: str | None = None
     leaky: bool = False
     """With people on both sides of the splits. Only the study of leaks makes such a run, and keeps it to itself."""
 
@@ -90,12 +89,18 @@ def networks_of(config: RunConfig, model: Model) -> dict[str, tuple[Model, Optio
 
 
 def make_config(
-    set_name: str, model: str | Model, size: Size, options: Mapping[str, Any], seed: int, **more: Any
+    set_name: str,
+    model: str | Model,
+    size: Size,
+    options: Mapping[str, Any],
+    seed: int,
+    *,
+    leaky: bool = False,
 ) -> RunConfig:
     name, chosen = (model, model_of(model)) if isinstance(model, str) else (OWN + model.about, model)
     try:
         settled = chosen.settled_options(size, dict(options))
-        return RunConfig(set_name=set_name, model=name, size=size, options=settled, seed=seed, **more)
+        return RunConfig(set_name=set_name, model=name, size=size, options=settled, seed=seed, leaky=leaky)
     except ValidationError as error:
         known = ", ".join(chosen.options.model_fields) or "none"
         raise CuratorError(f"{name} cannot take {first_problem(error)}. Its options: {known}.") from error

@@ -5,18 +5,19 @@ from typing import Any
 
 import pandas as pd
 
+from curator.project.errors import CuratorError
 from curator.project.executor import Processes
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.project.status import reporting_to
-from curator.runs.cross_validation import cross_validate, unavailable_as_error
+from curator.runs.cross_validation import cross_validate
 from curator.runs.keys import key_of
 from curator.runs.saved import final_model
 from curator.runs.scores import paired_difference, scores
 from curator.runs.store import Run, begin, model_of, unused_name
 from curator.runs.study_plans import Cell, plan_study
 from curator.runs.study_store import Figure, Study, open_study
-from curator.runs.testing import predictions_on
+from curator.runs.testing import notes_across, predictions_on
 from curator.runs.training import refuse_unfit
 from curator.sets.store import open_set
 
@@ -42,6 +43,11 @@ def run_study(
         refuse_unfit(
             model_of(model), open_set(project, trained), None if scheduler else device, others, progress
         )
+    for cell in cells:
+        if cell.config.leaky and not open_set(project, cell.tested_on).summary.people:
+            raise CuratorError(
+                f"The set {cell.tested_on} names no subjects, so its people cannot be kept apart."
+            )
     name = name or unused_name(project, "study", f"{config.sets[0]}-{study}")
     with Processes(1, scheduler) as processes, project.working_on("study", name):
         begin(project, "study", name, config)
@@ -58,7 +64,9 @@ def run_study(
                     partial(_in_cell, report, f"{place} of {len(cells)}"),
                 )
                 figures.append(
-                    _figure(cell, found, first_row.setdefault((cell.tested_on, cell.config.seed), found))
+                    _figure(
+                        project, cell, found, first_row.setdefault((cell.tested_on, cell.config.seed), found)
+                    )
                 )
                 opened.save_figures(figures)
     return opened
@@ -78,14 +86,23 @@ def _tested(
     cross_validate(run, sample_set, model, device, progress, final=across, processes=processes)
     if not across:
         return run.predictions()
-    with unavailable_as_error():
-        return predictions_on(final_model(run), open_set(project, cell.tested_on), progress=progress)
+    final = final_model(run, device="auto" if processes.scheduler else device)
+    return predictions_on(final, open_set(project, cell.tested_on), progress=progress)
 
 
-def _figure(cell: Cell, tested: pd.DataFrame, first_row: pd.DataFrame) -> Figure:
+def _figure(project: Project, cell: Cell, tested: pd.DataFrame, first_row: pd.DataFrame) -> Figure:
     scored = scores(tested, sorted({*tested["label"], *tested["predicted"]}))
     comparable = tested is not first_row and set(tested["sample_id"]) == set(first_row["sample_id"])
     gain = paired_difference(tested, first_row) if comparable else None
+    trained, other = open_set(project, cell.config.set_name), open_set(project, cell.tested_on)
+    notes = other.summary.notes + (notes_across(trained, other) if trained.name != other.name else [])
     return Figure(
-        cell.row, cell.tested_on, cell.config.seed, scored.samples, scored.accuracy, scored.macro_f1, gain
+        cell.row,
+        cell.tested_on,
+        cell.config.seed,
+        scored.samples,
+        scored.accuracy,
+        scored.macro_f1,
+        gain,
+        notes,
     )

@@ -38,7 +38,7 @@ class StudyConfig(BaseModel, frozen=True):
         return self.experiment.rows or [Row(name, trained_on=name) for name in self.sets]
 
     def model_for(self, row: Row) -> str:
-        return row.model or self.model or "linear"
+        return row.model or self.model or self.experiment.usual_model
 
     def cells(self) -> list[Cell]:
         seeds = range(self.seed, self.seed + (self.trials or self.experiment.trials))
@@ -70,7 +70,13 @@ def plan_study(study: str, sets: list[str], **choices: Any) -> StudyConfig:
         raise CuratorError(
             f"The study {study} cannot take the option {min(unknown)}. Its options: {', '.join(free) or 'none'}."
         )
-    return config
+    trials = config.trials or config.experiment.trials
+    if trials > 1 and not model_of(model := config.model_for(config.rows[0])).is_random:
+        raise CuratorError(f"{model} gives the same result from every seed, so trials would show nothing.")
+    # As a page and a command would both say it, so that either can resume the other's.
+    typed = {key: str(value) for key, value in config.options.items()}
+    model_named = config.model_for(config.rows[0]) if config.experiment.takes_a_model else None
+    return config.model_copy(update={"trials": trials, "options": typed, "model": model_named})
 
 
 def free_options(config: StudyConfig) -> list[str]:

@@ -24,6 +24,7 @@ class Figure:
     macro_f1: Estimate
     gain: Estimate | None
     """In accuracy, over the first row, on the same samples."""
+    notes: list[str]
 
 
 _FIGURES = TypeAdapter(list[Figure])
@@ -45,6 +46,10 @@ class Study:
 
     def save_figures(self, figures: list[Figure]) -> None:
         write_bytes(self.folder / "figures.json", _FIGURES.dump_json(figures, indent=2))
+
+    def notes(self) -> list[str]:
+        """What a reader of the table must know, each once."""
+        return [*dict.fromkeys(f"{f.set_name}: {note}" for f in self.figures() for note in f.notes)]
 
     def table(self) -> pd.DataFrame:
         """The paper's: accuracy, with a column for each set."""

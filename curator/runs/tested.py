@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from curator.marks.corrections import merged_subjects
 from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
+from curator.runs.merged_people import merged_people
 from curator.runs.store import Run, open_run
-from curator.sets.folds import inseparable_groups
 from curator.sets.planning import Summary
 from curator.sets.store import open_set
 
@@ -57,14 +56,4 @@ def open_tested(project: Project, name: str) -> Tested:
         raise CuratorError(
             f"The run {name} has no results yet: its state is {status.state}{cause}. {way_out}"
         )
-    return Tested(project, run, open_set(project, run.config.set_name).summary, _merged_people(project))
-
-
-def _merged_people(project: Project) -> dict[str, str]:
-    merges = merged_subjects(project)
-    if not merges:
-        return {}
-    subjects = sorted({subject for pair in merges for subject in pair})
-    groups = inseparable_groups(subjects, subjects, merges)
-    first: dict[int, str] = {}
-    return {name: first.setdefault(group, name) for name, group in zip(subjects, groups, strict=True)}
+    return Tested(project, run, open_set(project, run.config.set_name).summary, merged_people(project))

@@ -42,16 +42,22 @@ class TestedOn:
 
 
 def score_on(
-    project: Project, run_name: str, set_name: str, *, own: Model | None = None, progress: Progress = silent
+    project: Project,
+    run_name: str,
+    set_name: str,
+    *,
+    own: Model | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
 ) -> TestedOn:
     """Scores the final model once. Asked again, it gives the stored result."""
     run, other = open_run(project, run_name), open_set(project, set_name)
     file = run.folder / FOLDER / f"{other.name}.parquet"
     if not file.exists() or _about(read_parquet(file))["stamp"] != other.stamp:
-        model, trained = final_model(run, own), open_set(project, run.config.set_name)
+        model, trained = final_model(run, own, device), open_set(project, run.config.set_name)
         refuse_shared(project, trained, other, progress=progress)
         tested = predictions_on(model, other, progress=progress)
-        about = {"stamp": other.stamp, "labels": model.about.labels, "notes": _notes(trained, other)}
+        about = {"stamp": other.stamp, "labels": model.about.labels, "notes": notes_across(trained, other)}
         table = pa.Table.from_pandas(tested, TESTED, preserve_index=False)
         project.existing("run", run_name)  # Writing must not bring back half of a run that was just removed.
         write_parquet(file, table.replace_schema_metadata({"about": json.dumps(about)}))
@@ -123,7 +129,7 @@ def refuse_shared(
         )
 
 
-def _notes(trained: SampleSet, other: SampleSet) -> list[str]:
+def notes_across(trained: SampleSet, other: SampleSet) -> list[str]:
     known, counts, notes = trained.summary.labels, other.summary.samples, []
     if unknown := [f"{label} ({count:,})" for label, count in counts.items() if label not in known]:
         notes.append(f"Samples left out, since the model does not know their label: {', '.join(unknown)}.")

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from curator.project.errors import CuratorError
 from curator.project.executor import Processes
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.project.status import reporting_to
-from curator.runs.cross_validation import cross_validate, unavailable_as_error
+from curator.runs.cross_validation import cross_validate
+from curator.runs.merged_people import leak_in
+from curator.runs.saved import unavailable_as_error
 from curator.runs.store import Run, begin, make_config, model_of, open_run, unused_name
 from curator.runs.testing import refuse_shared, score_on, usable_samples
 from curator.sets.store import SampleSet, open_set
@@ -30,7 +33,7 @@ def train_run(
 ) -> Run:
     """Given an unfinished run's name, it does what is left. `test_on` names a set of other people."""
     sample_set = open_set(project, set_name)
-    config = make_config(set_name, model, size, options or {}, seed, test_on=test_on)
+    config = make_config(set_name, model, size, options or {}, seed)
     chosen = model_of(model) if isinstance(model, str) else model
     others = [open_set(project, test_on)] if test_on else []
     refuse_unfit(chosen, sample_set, None if scheduler else device, others, progress)
@@ -40,8 +43,10 @@ def train_run(
         run = open_run(project, name)
         with reporting_to(run.folder, progress) as report:
             cross_validate(run, sample_set, chosen, device, report, processes=processes)
-            if test_on:
-                score_on(project, name, test_on, own=chosen, progress=report)
+        if test_on:
+            score_on(
+                project, name, test_on, own=chosen, device="auto" if scheduler else device, progress=progress
+            )
     return run
 
 
@@ -54,6 +59,8 @@ def refuse_unfit(
 
         with unavailable_as_error():
             torch_device(device)
+    if leak := leak_in(sample_set.project, sample_set.name):
+        raise CuratorError(leak)
     for each in (sample_set, *tested_on):
         usable_samples(each, sample_set.summary.labels, sample_set.summary.detector, model.needs_sequences)
     for other in tested_on:

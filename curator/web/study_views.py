@@ -8,12 +8,13 @@ import streamlit as st
 from curator.jobs import Job, start_job
 from curator.runs.estimates import estimate_time
 from curator.runs.experiments import EXPERIMENTS
+from curator.runs.result_files import TABLE_FILES
 from curator.runs.study_plans import MAX_TRIALS, StudyConfig, free_options, plan_study
 from curator.runs.study_store import Study, open_study
-from curator.runs.tables import as_csv, as_latex
 from curator.sets.store import newest_sets
 from curator.web import widgets
 from curator.web.options import choose_options, choose_size, option_words
+from curator.web.result_views import FILE_NAMES
 from curator.web.session import current_project
 from curator.web.text import plain
 from curator.web.training import free_name
@@ -28,7 +29,8 @@ def study_form() -> None:
     experiment, names = EXPERIMENTS[study], newest_sets(project)
     sets = second.multiselect("Sets", names, names[:1], help="The table has a column for each.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = st.selectbox("Model", list(MODELS), width=180) if experiment.takes_a_model else None
+        usual = list(MODELS).index(experiment.usual_model)
+        model = st.selectbox("Model", list(MODELS), usual, width=180) if experiment.takes_a_model else None
         draft = StudyConfig(study=study, sets=names, model=model)
         models = [draft.model_for(row) for row in draft.rows]
         with third:
@@ -65,9 +67,11 @@ def show_study(study: Study) -> None:
             f"**{plain(study.name)}** :gray[{plain(' · '.join(filter(None, settings)))}]", width="stretch"
         )
         if status.state == "done":
-            for label, ending, write in (("CSV", "csv", as_csv), ("LaTeX", "tex", as_latex)):
+            for ending, label in FILE_NAMES.items():
                 name = f"{study.name}.{ending}"
-                st.download_button(label, write(study.table()), name, key=f"study-{name}", type="tertiary")
+                st.download_button(
+                    label, TABLE_FILES[ending](study.table()), name, key=f"study-{name}", type="tertiary"
+                )
         elif status.state != "running" and st.button("Resume", f"resume-study-{study.name}"):
             start_job(current_project(), "study", name=study.name, **config.model_dump())
             st.rerun()
@@ -88,6 +92,8 @@ def _table_so_far(name: str) -> None:
     if name in current_project().names("study"):
         study = open_study(current_project(), name)
         _show(study.table())
+        for note in study.notes():
+            st.warning(plain(note))
         st.caption(
             f"Accuracy, with its 95% interval or its deviation over trials. {study.config.experiment.about}"
         )

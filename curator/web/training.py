@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from curator.jobs import Job, start_job
+from curator.jobs import Job, forget_job, list_jobs, start_job
 from curator.project.folder import Entry
+from curator.project.status import read_status
 from curator.runs.estimates import estimate_time
 from curator.runs.store import OWN, Run, make_config, unused_name
 from curator.sets.store import newest_sets
@@ -21,7 +22,7 @@ STEP_OF = {"run": "train", "study": "study"}
 def run_form() -> None:
     project = current_project()
     sets = newest_sets(project)
-    first, second, third, last = st.columns([2, 2, 2, 1], vertical_alignment="bottom")
+    first, second, third, fourth, last = st.columns([2, 2, 1.3, 1.5, 1], vertical_alignment="bottom")
     with first:
         set_name = widgets.choose("Set", sets, "set")
     with second:
@@ -31,9 +32,9 @@ def run_form() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         options = choose_options(model, size)
         seed = st.number_input("Seed", 0, 2**32 - 1, width=110)
-        others = [name for name in sets if name != set_name]
-        about = "A set of other people, on which the final model is scored too."
-        test_on = st.selectbox("Also test on", others, None, placeholder="No set", help=about, width=150)
+    others = [name for name in sets if name != set_name]
+    about = "A set of other people, on which the final model is scored too."
+    test_on = fourth.selectbox("Also test on", others, None, placeholder="No set", help=about)
     if last.button("Start run", type="primary", width="stretch"):
         choices = {"model": model, "size": size, "options": options, "seed": seed, "test_on": test_on}
         start_job(
@@ -57,15 +58,23 @@ def queued(step: str) -> dict[str, Job]:
     return {job.request.arguments["name"]: job for job in reversed(widgets.running_jobs(step))}
 
 
-def show_refusal(entry: Entry) -> None:
-    """The last job's error, if it failed before it had a folder to show it in."""
-    job = widgets.latest_job(STEP_OF[entry])
-    if (
-        job
-        and job.status.state == "failed"
-        and job.request.arguments["name"] not in current_project().names(entry)
-    ):
-        widgets.show_job(job)
+def show_refusals(entry: Entry) -> None:
+    """Each job that ended badly outside its run or study, whose own status therefore does not tell."""
+    project = current_project()
+    newest = {job.request.arguments["name"]: job for job in reversed(list_jobs(project, STEP_OF[entry]))}
+    for name, job in newest.items():
+        own = read_status(project.path(entry, name)) if name in project.names(entry) else None
+        is_told = own and (
+            own.state == job.status.state
+            if own.pid == job.status.pid
+            else own.started_at > job.status.started_at
+        )
+        if job.status.state in ("failed", "interrupted") and not is_told:
+            with st.container(border=True):
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.markdown(f"**{plain(name)}**", width="stretch")
+                    st.button("Dismiss", f"dismiss-{name}", on_click=forget_job, args=[job], type="tertiary")
+                widgets.show_ending(job.status)
 
 
 def show_queued_run(name: str, job: Job) -> None:

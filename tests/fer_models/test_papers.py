@@ -11,7 +11,7 @@ from fer_models.djstn import DJSTN, JointClassifier
 from fer_models.djstn_appearance import Appearance
 from fer_models.djstn_geometry import Geometry
 from fer_models.energy import FIXED, missing_mirrors
-from fer_models.fusion import rank_fusion, weighted_sum
+from fer_models.fusion import rank_fusion, rank_scores, weighted_sum
 from fer_models.inputs import Examples, Window
 from fer_models.jaffe_cnn import JaffeCNN
 from fer_models.tgfdn import KERNELS, TGFDN
@@ -72,7 +72,8 @@ def test_rank_fusion_is_the_papers_sum():
             for pair in outputs
         ]
     )
-    np.testing.assert_allclose(rank_fusion(outputs), expected / expected.sum(1, keepdims=True), rtol=1e-5)
+    np.testing.assert_allclose(rank_scores(outputs), expected, rtol=1e-5)
+    assert (rank_fusion(outputs).argmax(1) == expected.argmax(1)).all()
     assert (rank_fusion(outputs).argmax(1) != weighted_sum(outputs).argmax(1)).any()
 
 

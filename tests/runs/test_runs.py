@@ -6,12 +6,14 @@ import safetensors
 import safetensors.numpy
 
 from curator.marks.accounts import Account, Episode
+from curator.marks.corrections import merge_subjects
 from curator.marks.saving import save_account
 from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.runs.removal import remove
 from curator.runs.results import run_results
-from curator.runs.store import open_run
+from curator.runs.saved import load_model
+from curator.runs.store import make_config, open_run
 from curator.runs.training import train_run
 from curator.sets.recipes import Recipe
 from curator.sets.store import create_set
@@ -35,6 +37,30 @@ def test_a_run_tests_every_sample_once_and_its_weights_say_what_they_are(made):
     assert results.accuracy_without_neutral is None and set(run.history()["split"]) == {0, 1, 2, 3}
     with safetensors.safe_open(run.folder / "weights/0.safetensors", "numpy") as file:
         assert json.loads(file.metadata()["labels"]) == ["happiness", "surprise"]
+
+
+def test_a_person_found_on_both_sides_stops_training_and_marks_earlier_results(made):
+    run = train_run(made.project, "s")
+    assert run_results(made.project, run.name).notes == []
+    merge_subjects(made.project, *sorted({sample.subject for sample in made.samples()})[:2], "ann")
+    assert "scores are too high" in run_results(made.project, run.name).notes[0]
+    with pytest.raises(CuratorError, match="one person on both sides"):
+        train_run(made.project, "s")
+
+
+@pytest.mark.parametrize("points", [np.zeros(10_000, int), np.array([68]), np.array([0.5]), None])
+def test_weights_from_a_stranger_cannot_ask_for_a_network_of_any_size(tmp_path, points):
+    about = {
+        "labels": ["a", "b"],
+        "config": make_config("s", "djstn-geometry", "paper", {}, 0).model_dump(),
+        "window": {},
+    }
+    arrays = {"survey.scale": np.ones(1)} | ({} if points is None else {"survey.points": points})
+    safetensors.numpy.save_file(
+        arrays, tmp_path / "w", {key: json.dumps(value) for key, value in about.items()}
+    )
+    with pytest.raises(CuratorError, match=r"does not hold the weights of a run.*points"):
+        load_model(tmp_path / "w")
 
 
 def test_a_stopped_run_resumes_without_repeating_a_fold(made):

@@ -67,6 +67,7 @@ def test_across_datasets_each_set_is_tested_by_the_others_final_model(two_sets):
     assert found["clips", "clips"] == run.accuracy
     assert found["clips", "stills"] == run.tested_on[0].scores.accuracy.value
     assert study.table().shape == (2, 3)
+    assert any("does not know their label: neutral" in note for note in study.notes())
 
 
 def test_a_stopped_study_resumes_and_averages_its_trials(two_sets):
@@ -106,6 +107,7 @@ def test_the_estimate_counts_a_shared_network_once_and_learns_this_machines_pace
         ("alpha", ["stills"], {}, "needs sequences"),
         ("alpha", ["clips"], {"model": "ccran"}, "has its own models"),
         ("alpha", ["clips"], {"options": {"alpha": 0.1}}, "cannot take the option alpha"),
+        ("trials", ["clips"], {"model": "linear"}, "same result from every seed"),
         ("cross-dataset", ["clips"], {}, "two or more sets"),
         ("leak", ["clips"], {"device": "abacus"}, "no device 'abacus'"),
     ],

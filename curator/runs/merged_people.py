@@ -1,0 +1,36 @@
+"""Subjects who were found to be one person, perhaps only after a set had dealt them out as two."""
+
+from curator.marks.corrections import merged_subjects
+from curator.project.database import query_rows
+from curator.project.folder import Project
+from curator.sets.folds import inseparable_groups
+
+_IN_TWO_PARTS = """
+SELECT DISTINCT array_to_string(list_sort(list(DISTINCT subject)), ' and ') AS names
+FROM (SELECT unnest($merged::TEXT[]) AS subject, unnest($people::TEXT[]) AS person)
+JOIN samples USING (subject) JOIN splits USING (set_name, sample_id)
+WHERE set_name = $set_name GROUP BY person, split HAVING count(DISTINCT part = 'test') > 1 ORDER BY names
+"""
+
+
+def merged_people(project: Project) -> dict[str, str]:
+    """For each merged subject, one name for the person."""
+    merges = merged_subjects(project)
+    if not merges:
+        return {}
+    subjects = sorted({subject for pair in merges for subject in pair})
+    groups = inseparable_groups(subjects, subjects, merges)
+    first: dict[int, str] = {}
+    return {name: first.setdefault(group, name) for name, group in zip(subjects, groups, strict=True)}
+
+
+def leak_in(project: Project, set_name: str) -> str | None:
+    """In words, if a person is on both sides of one of the set's splits."""
+    person_of = merged_people(project)
+    values = {"merged": list(person_of), "people": list(person_of.values()), "set_name": set_name}
+    if not person_of or not (rows := query_rows(project, _IN_TWO_PARTS, values)):
+        return None
+    return (
+        f"{rows[0]['names']} were merged after the set {set_name} was made, so it has one person on both sides "
+        "of a split, and its scores are too high. Make a new set."
+    )
