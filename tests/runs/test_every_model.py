@@ -113,3 +113,5 @@ def test_a_users_own_module_trains_on_the_same_folds(sequences):
     assert accuracy(final_model(run, model), sequences.samples()) > 0.7
     with pytest.raises(CuratorError, match="only your Python code can build"):
         final_model(run)
+    with pytest.raises(CuratorError, match="another window"):
+        final_model(run, own_model(small, Window(size=32, frames=3, grey=False, crop="whole")))
