@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from fer_models.classifier import Weights
-from fer_models.energy import Formula, PointChoice, chosen_points
+from fer_models.energy import Formula, PointChoice, checked_points, chosen_points
 from fer_models.fitting import NetworkClassifier
 from fer_models.inputs import Examples
 from fer_models.preprocessing import MODEL_INPUTS
@@ -22,14 +22,7 @@ LEAST_SCALE = 1e-4
 class Geometry(nn.Module):
     def __init__(self, n_classes: int, frames: int, width: int, points: NDArray, scale: NDArray) -> None:
         super().__init__()
-        if (
-            points.ndim != 1
-            or not 0 < len(points) <= 68
-            or points.dtype.kind != "i"
-            or not set(points) <= set(range(68))
-        ):
-            raise ValueError("its points are not some of the 68")
-        self.points, self.scale = points.tolist(), scale.item()
+        self.points, self.scale = checked_points(points), scale.item()
         self.blocks, inputs, length = nn.Sequential(), 1, frames * len(points) * 2
         for convolutions, growth in BLOCKS:
             for _ in range(convolutions):

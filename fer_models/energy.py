@@ -67,6 +67,18 @@ def chosen_points(
     )
 
 
+def checked_points(points: NDArray) -> list[int]:
+    """They may come from anyone's file, and their number sets the size of a network."""
+    if (
+        points.ndim != 1
+        or points.dtype.kind != "i"
+        or not 0 < len(points) <= 68
+        or set(points) - set(range(68))
+    ):
+        raise ValueError("its points are not some of the 68")
+    return points.tolist()
+
+
 def training_energy(shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula) -> Array:
     """(68,) from aligned shapes and their movements, both (samples, 68, 2). Every class counts the same.
 

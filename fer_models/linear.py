@@ -6,7 +6,7 @@ import numpy as np
 
 from fer_models.classifier import Fitting, Weights
 from fer_models.descriptors import N_GRADIENTS, landmark_gradients, part_shapes
-from fer_models.energy import RULES, Formula, Rule, training_energy
+from fer_models.energy import Formula, Rule, checked_points, chosen_points
 from fer_models.inputs import Faces, Features, Floats
 from fer_models.preprocessing import MODEL_INPUTS
 from fer_models.regression import Blocks, Regression
@@ -26,7 +26,7 @@ class Linear:
     ) -> None:
         """The fit is deterministic, so the seed is not used."""
         self._rule, self._formula = points, formula
-        self._points = np.arange(68)
+        self._points = list(range(68))
         self._picture_widths = {"gradients": N_GRADIENTS} if gradients else {}
         self._regression = Regression(n_classes)
 
@@ -39,22 +39,18 @@ class Linear:
 
     def fit(self, fitting: Fitting) -> int:
         features = fitting.train.gathered()
-        if self._rule != "all":
-            shapes, movements = (np.asarray(features[name], np.float32) for name in ("shape", "movement"))
-            energy = training_energy(shapes, movements, fitting.train.classes, self._formula)
-            self._points = np.array(RULES[self._rule](energy))
+        shapes, movements = (np.asarray(features[name], np.float32) for name in ("shape", "movement"))
+        self._points = chosen_points(self._rule, shapes, movements, fitting.train.classes, self._formula)
         return self._regression.fit(self._blocks(features), self._blocks(fitting.val.gathered()), fitting)
 
     def probabilities(self, features: Features) -> Floats:
         return self._regression.probabilities(self._blocks(features))
 
     def weights(self) -> Weights:
-        return {**self._regression.weights, "points": self._points}
+        return {**self._regression.weights, "points": np.array(self._points)}
 
     def load(self, weights: Weights) -> None:
-        self._points = weights["points"].astype(int)
-        if self._points.ndim != 1 or not np.isin(self._points, range(68)).all():
-            raise ValueError("its points are not among the 68")
+        self._points = checked_points(weights["points"])
         nobody = np.zeros((0, 68, 2))
         widths = [block.shape[1] for block in self._geometry(nobody, nobody)]
         self._regression.load(weights, sum(widths) + sum(self._picture_widths.values()))

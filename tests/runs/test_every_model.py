@@ -1,6 +1,8 @@
 """Every model in the table, on drawn sequences. Fused models take their networks from their branches' runs."""
 
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -98,6 +100,18 @@ def test_a_model_that_needs_sequences_says_so_when_given_stills(tracked):
     with pytest.raises(CuratorError, match="needs sequences, and the set stills has 32 stills"):
         train_run(tracked, "stills", "ccran-tgfdn")
     assert tracked.names("run") == []
+
+
+def test_the_manuals_own_network_trains(tracked):
+    create_set(tracked, "faces", Recipe(datasets=["jaffe"], folds=2))
+    manual = (Path(__file__).parents[2] / "docs/models.md").read_text(encoding="utf-8")
+    exec(
+        re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1].replace(
+            '"my-project"', repr(str(tracked.folder))
+        ),
+        {},
+    )
+    assert run_results(tracked, "faces-own-small").samples == 32
 
 
 def test_a_users_own_module_trains_on_the_same_folds(sequences):
