@@ -15,6 +15,7 @@ from curator.project.schemas import TEXT
 NEAR_COPIES_FILE = "near_copies.parquet"
 NEAR_COPIES = pa.schema({"content_hash": TEXT, "other_hash": TEXT})
 
+_REPEATED = "SELECT content_hash FROM stored_clips GROUP BY ALL HAVING count(*) > 1"
 _COPIES = """
 SELECT dataset, clip_id, path, content_hash, dataset || '/' || subject AS subject, excluded,
        coalesce(n_found > 0, false) AS has_face, coalesce(labels, []) AS labels
@@ -22,8 +23,7 @@ FROM clips LEFT JOIN (
     SELECT clip_id, list(DISTINCT label ORDER BY label) AS labels
     FROM episode_outcomes WHERE label IS NOT NULL GROUP BY ALL
 ) USING (clip_id)
-WHERE content_hash IN (SELECT unnest(?::VARCHAR[])
-                       UNION SELECT content_hash FROM stored_clips GROUP BY ALL HAVING count(*) > 1)
+WHERE content_hash IN (SELECT unnest(?::VARCHAR[]))
 ORDER BY clip_id
 """
 
@@ -56,7 +56,8 @@ def copy_groups(project: Project, *, with_excluded: bool = False) -> list[list[C
     for link in links:
         joined.merge(*link)
     groups = defaultdict(list)
-    for row in query_rows(project, _COPIES, [list(joined)]):
+    contents = [*joined, *(row["content_hash"] for row in query_rows(project, _REPEATED))]
+    for row in query_rows(project, _COPIES, [contents]) if contents else []:
         if with_excluded or not row["excluded"]:
             joined.add(row["content_hash"])
             groups[joined[row["content_hash"]]].append(Copy(**row))

@@ -64,8 +64,8 @@ def face_crop(points: Points) -> Affine:
 
 def box_crop(box: Boxes) -> Affine:
     """From pixels to a unit square that the box is stretched to fill. It does not level the head."""
-    left, top, width, height = box.tolist()
-    return np.array([[1 / width, 0, -left / width], [0, 1 / height, -top / height]])
+    corner, size = box[..., :2].astype(float), box[..., 2:].astype(float)
+    return (np.eye(2, 3) - corner[..., None] * [0, 0, 1]) / size[..., None]
 
 
 def is_found(points: Points) -> NDArray[np.bool_]:

@@ -1,13 +1,12 @@
 """Which episodes may be used, and at which frames. Sets and energy follow the same rules."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
-from curator.datasets.copies import conflicts_in, copy_groups
-from curator.project.database import query_batches
+from curator.datasets.copies import Copy, conflicts_in, copy_groups
+from curator.project.database import query, query_batches
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
 from curator.project.records import KeyFrames
@@ -20,41 +19,58 @@ UNCONFIRMED = "the marks were not confirmed with Enter"
 UNTRACKED = "the clip is not tracked"
 
 _EPISODES = f"""
-SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutral, c.n_frames,
-       c.kind, c.files, c.content_hash, c.times, c.checksums, o.* EXCLUDE (clip_id),
-       t.rotation, t.side, t.width, t.height, t.suggestions, t.points,
-       clip_id IN (SELECT clip_id FROM exclusions) AS excluded,
-       clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft,
-       count(*) OVER (PARTITION BY clip_id) AS n_episodes
-FROM stored_clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
-WHERE c.dataset IN $datasets
-ORDER BY $neutral_first AND o.label IS DISTINCT FROM '{NEUTRAL}', clip_id, o.peak_frame, o.episode_id
+WITH told AS (
+    SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutral, c.n_frames, c.content_hash,
+           o.* EXCLUDE (clip_id), t.correction, t.rotation, t.side, t.width, t.height,
+           [s FOR s IN t.suggestions
+              IF s.peak_frame BETWEEN coalesce(o.onset_frame, 0) AND coalesce(o.offset_frame, c.n_frames)] AS inside,
+           [coalesce(s.confidence, 0) FOR s IN inside] AS confidences,
+           inside[list_position(confidences, list_max(confidences))] AS surest,
+           clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft,
+           count(*) OVER (PARTITION BY clip_id) AS n_episodes
+    FROM stored_clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
+    WHERE c.dataset IN $datasets
+)
+SELECT * EXCLUDE (inside, confidences),
+       CASE WHEN clip_id IN (SELECT clip_id FROM exclusions) THEN 'the clip is excluded'
+            WHEN episode_id IS NULL THEN 'the clip was flagged as unusable'
+            WHEN label_source = 'disputed' OR (frames_source = 'disputed' AND label IS DISTINCT FROM '{NEUTRAL}')
+                THEN 'the raters disagree'
+            WHEN label IS NULL THEN if(has_draft, '{UNCONFIRMED}', 'there is no label')
+            WHEN width IS NULL THEN '{UNTRACKED}'
+            WHEN clip_id IN (SELECT unnest($conflicting::VARCHAR[])) THEN '{CONFLICTING}' END AS left_out
+FROM told
 """
+_IN_ORDER = "e.clip_id, e.peak_frame, e.episode_id"
+
+
+def episode_table(
+    project: Project, datasets: Sequence[str], accept_suggestions: bool, copies: Sequence[Sequence[Copy]]
+) -> pa.Table:
+    """Each episode with its frames, clip by clip. `left_out` is why it cannot be used, or null."""
+    sql = f"""SELECT dataset, clip_id, subject, n_frames, content_hash, correction, label, label_source, rotation,
+                     side, width, height, has_draft, left_out, unnest({_frames(accept_suggestions)})
+              FROM ({_EPISODES}) e ORDER BY {_IN_ORDER}"""
+    return query(project, sql, _parameters(datasets, copies))
 
 
 def episode_rows(
     project: Project, datasets: Sequence[str], *, neutral_first: bool = False
 ) -> Iterator[tuple[Row, pa.ListScalar]]:
     """Each episode with its clip's landmarks. A row's `left_out` is why it cannot be used, or None."""
-    groups = ([copy for copy in group if copy.dataset in datasets] for group in copy_groups(project))
-    conflicting = {copy.clip_id for group in groups for copy, _ in conflicts_in(group)}
-    parameters = {"datasets": list(datasets), "neutral_first": neutral_first}
-    for batch in query_batches(project, _EPISODES, parameters):
-        for row, points in zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True):
-            yield row | {"left_out": _why_left_out(row, conflicting)}, points
+    sql = f"""SELECT e.*, t.points
+              FROM (SELECT *, {_frames(False)} AS decided, {_frames(True)} AS accepted FROM ({_EPISODES})) e
+                   LEFT JOIN stored_tracks t USING (dataset, content_hash, correction)
+              ORDER BY $neutral_first AND label IS DISTINCT FROM '{NEUTRAL}', {_IN_ORDER}"""
+    parameters = _parameters(datasets, copy_groups(project)) | {"neutral_first": neutral_first}
+    for batch in query_batches(project, sql, parameters):
+        yield from zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True)
 
 
 def frames_of(row: Row, accept_suggestions: bool) -> tuple[str, KeyFrames]:
     """Where a usable episode's frames come from, and the frames."""
-    decided = KeyFrames(*(row[column] for column in FRAME_COLUMNS))
-    if row["n_frames"] == 1:
-        return row["frames_source"] or "dataset", KeyFrames(peak_frame=0)
-    # In a clip of several episodes, the middle frame may belong to another.
-    if row["label"] == NEUTRAL and row["n_episodes"] == 1:
-        return "middle", middle_frames(row["n_frames"], row["has_neutral"])
-    if decided.peak_frame is None and accept_suggestions and (suggested := _suggested(row, decided)):
-        return "suggestion", suggested
-    return row["frames_source"], decided
+    chosen = row["accepted" if accept_suggestions else "decided"]
+    return chosen["frames_source"], KeyFrames(*(chosen[column] for column in FRAME_COLUMNS))
 
 
 def middle_frames(n_frames: int, has_neutral: bool) -> KeyFrames:
@@ -67,26 +83,32 @@ def surest(suggestions: Sequence[Row]) -> Row:
     return max(suggestions, key=lambda suggestion: suggestion["confidence"] or 0)
 
 
-def _why_left_out(row: Row, conflicting: set[str]) -> str | None:
-    if row["excluded"]:
-        return "the clip is excluded"
-    if row["episode_id"] is None:
-        return "the clip was flagged as unusable"
-    if row["label_source"] == "disputed" or (row["frames_source"] == "disputed" and row["label"] != NEUTRAL):
-        return "the raters disagree"
-    if row["label"] is None:
-        return UNCONFIRMED if row["has_draft"] else "there is no label"
-    if row["width"] is None:
-        return UNTRACKED
-    return CONFLICTING if row["clip_id"] in conflicting else None
+def _parameters(datasets: Sequence[str], copies: Sequence[Sequence[Copy]]) -> dict[str, object]:
+    groups = ([copy for copy in group if copy.dataset in datasets] for group in copies)
+    conflicting = [copy.clip_id for group in groups for copy, _ in conflicts_in(group)]
+    return {"datasets": list(datasets), "conflicting": conflicting}
 
 
-def _suggested(row: Row, decided: KeyFrames) -> KeyFrames | None:
-    """The surest suggestion that peaks inside the episode. It fills only the frames that nobody marked."""
-    marked = {column: frame for column, frame in vars(decided).items() if frame is not None}
-    first, last = marked.get("onset_frame", 0), marked.get("offset_frame", row["n_frames"])
-    inside = [episode for episode in row["suggestions"] or [] if first <= episode["peak_frame"] <= last]
-    is_placed = row["n_episodes"] == 1 or {"onset_frame", "offset_frame"} <= set(marked)
-    if not inside or not is_placed:
-        return None
-    return replace(KeyFrames(*map(surest(inside).get, FRAME_COLUMNS)), **marked)
+def _frames(accept_suggestions: bool) -> str:
+    """SQL for an episode's frames and their source.
+
+    A neutral clip gives its middle, unless that may belong to another episode. The surest suggestion that peaks
+    inside the episode fills only the frames that nobody marked.
+    """
+    still = _struct("coalesce(frames_source, 'dataset')", peak_frame="0")
+    half = "n_frames // 2"
+    middle = _struct("'middle'", neutral_frame="if(has_neutral, 0, NULL)", onset_frame=half, peak_frame=half)
+    suggested = _struct(
+        "'suggestion'", **{name: f"coalesce({name}, surest.{name})" for name in FRAME_COLUMNS}
+    )
+    is_placed = "n_episodes = 1 OR (onset_frame IS NOT NULL AND offset_frame IS NOT NULL)"
+    return f"""CASE WHEN n_frames = 1 THEN {still}
+                    WHEN label = '{NEUTRAL}' AND n_episodes = 1 THEN {middle}
+                    WHEN {accept_suggestions} AND peak_frame IS NULL AND surest IS NOT NULL AND ({is_placed})
+                        THEN {suggested}
+                    ELSE {_struct("frames_source", **{name: name for name in FRAME_COLUMNS})} END"""
+
+
+def _struct(source: str, **frames: str) -> str:
+    fields = "".join(f", {name}: ({frames.get(name, 'NULL')})::INT" for name in FRAME_COLUMNS)
+    return f"{{frames_source: {source}{fields}}}"

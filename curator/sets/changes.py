@@ -1,28 +1,41 @@
 """What has changed since a set was made: how a new one from its recipe would differ."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import glob
+import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
+from curator.project.database import query_batches
 from curator.project.errors import CuratorError
-from curator.project.files import read_parquet
+from curator.project.progress import Progress, silent
+from curator.project.schemas import TEXT
+from curator.sets.folds import Indices
 from curator.sets.planning import plan_set
-from curator.sets.samples import Sample
 from curator.sets.store import SampleSet
 
 EXAMPLES = 3
 RELEASED_FILE = "provenance.json"
 """In a rebuilt set, whose marks were made in another project."""
 
-ASPECTS: dict[str, Callable[[Sample], object]] = {
-    "other content": lambda s: s.footage.content_hash,
-    "another label": lambda s: s.label,
-    "another subject": lambda s: s.subject,
-    "another view": lambda s: (s.view.rotation, s.view.side),
-    "other frames": lambda s: (s.neutral_frame, s.first_frame, s.peak_frame, s.last_frame),
+ASPECTS = {
+    "other content": ["content_hash"],
+    "another label": ["label"],
+    "another subject": ["subject"],
+    "another view": ["rotation", "side"],
+    "other frames": ["neutral_frame", "first_frame", "peak_frame", "last_frame"],
 }
+LANDMARKS = "other landmarks"
+SPLIT_COLUMNS = ["split", "part", "sample_id", "variant"]
+BATCH_ROWS = 2_048
+_USED_FILES = """SELECT path, stamp FROM read_parquet(?, hive_partitioning = false)
+                 WHERE path IN (SELECT unnest(files) FROM stored_samples WHERE set_name = ? AND dataset = ?)"""
 
 
 @dataclass(frozen=True)
@@ -47,23 +60,56 @@ class Changes:
         return [f"Samples {kind}: {_some(ids)}" for kind, ids in self.samples.items()] + self.other
 
 
-def changes_since(sample_set: SampleSet) -> Changes:
-    frozen = sample_set.samples()
+class _Digest:
+    """A `Keeper` of just enough to tell two sets apart: a hash of each aspect of a sample, and one of all splits."""
+
+    def __init__(self) -> None:
+        self._samples: list[pd.DataFrame] = []
+        self.splits = hashlib.sha256()
+
+    def samples(self, table: pa.Table) -> None:
+        hashes = {
+            kind: pd.util.hash_array(np.asarray(_lines(table, names))) for kind, names in ASPECTS.items()
+        }
+        spans = table["points"].combine_chunks()
+        frames = spans.flatten().flatten().to_numpy().view(np.uint32).reshape(len(spans.flatten()), -1)
+        # Odd weights, so that a change of any one number shows.
+        sums = (frames * np.arange(1, 2 * frames.shape[1], 2, dtype=np.uint32)).sum(1, np.uint64)
+        hashes[LANDMARKS] = np.add.reduceat(sums, spans.offsets.to_numpy()[:-1] - spans.offsets[0].as_py())
+        self._samples.append(pd.DataFrame(hashes, table["sample_id"].to_pandas()))
+
+    def rows(self, table: pa.Table) -> None:
+        for lines in _lines(table, SPLIT_COLUMNS).chunks:
+            self.splits.update(
+                pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+            )
+
+    def variants(self, sample_ids: pa.Array, counts: Indices) -> None:
+        """They follow from the rows."""
+
+    def table(self) -> pd.DataFrame:
+        return pd.concat(self._samples).sort_index()
+
+
+def changes_since(sample_set: SampleSet, progress: Progress = silent) -> Changes:
     other = []
-    if files := list(_changed_files(sample_set, frozen)):
+    progress("Looking at raw files", 0, 0)
+    if files := sorted(_changed_files(sample_set)):
         other.append(f"Raw files changed or gone since they were indexed: {_some(files)} Index them again.")
     if (sample_set.folder / RELEASED_FILE).exists():
         return Changes({}, other, rebuilt=True)
+    then, now = _Digest(), _Digest()
     try:
-        plan = plan_set(sample_set.project, sample_set.recipe)
+        plan = plan_set(sample_set.project, sample_set.recipe, now, progress)
     except CuratorError as error:
         return Changes({}, [*other, f"Its recipe no longer gives a set. {error}"])
 
-    then, now = ({sample.sample_id: sample for sample in samples} for samples in (frozen, plan.samples))
-    differing = defaultdict(list)
-    for sample_id in sorted(then.keys() | now.keys()):
-        for kind in _differences(then.get(sample_id), now.get(sample_id)):
-            differing[kind].append(sample_id)
+    progress("Comparing", 0, 0)
+    columns = ["sample_id", "points", *(name for names in ASPECTS.values() for name in names)]
+    for table in _batches(sample_set.folder / "samples.parquet", columns):
+        then.samples(table)
+    for table in _batches(sample_set.folder / "splits.parquet", SPLIT_COLUMNS):
+        then.rows(table)
     before, after = sample_set.summary, plan.summary
     counts = [
         (label, before.samples.get(label, 0), after.samples.get(label, 0))
@@ -74,30 +120,50 @@ def changes_since(sample_set: SampleSet) -> Changes:
         other.append(f"Counts would go: {', '.join(moved)}.")
     if before.detector != after.detector:
         other.append(f"The crop would be {after.detector}'s, not {before.detector}'s.")
-    if not np.array_equal(sample_set.splits()[plan.splits.columns], plan.splits):
+    if then.splits.digest() != now.splits.digest():
         other.append("The splits would differ.")
-    return Changes(dict(differing), other)
+    return Changes(_differences(then.table(), now.table()), other)
 
 
-def _differences(then: Sample | None, now: Sample | None) -> list[str]:
-    if then is None or now is None:
-        return ["added" if now else "dropped"]
-    if kinds := [f"with {kind}" for kind, aspect in ASPECTS.items() if aspect(then) != aspect(now)]:
-        return kinds
-    return [] if np.allclose(then.points, now.points, atol=0.01) else ["with other landmarks"]
+def _differences(then: pd.DataFrame, now: pd.DataFrame) -> dict[str, list[str]]:
+    """The kind with the first sample comes first."""
+    stays, was_there = (
+        np.asarray(pc.is_in(pa.array(a.index), pa.array(b.index))) for a, b in [(then, now), (now, then)]
+    )
+    differs = then[stays] != now[was_there]
+    differs[LANDMARKS] &= ~differs[list(ASPECTS)].any(axis=1)
+    ids = {"added": now.index[~was_there], "dropped": then.index[~stays]}
+    ids |= {f"with {kind}": differs.index[column] for kind, column in differs.items()}
+    return dict(
+        sorted(((kind, some.tolist()) for kind, some in ids.items() if len(some)), key=lambda i: i[1][0])
+    )
 
 
-def _changed_files(sample_set: SampleSet, samples: Sequence[Sample]) -> Iterator[str]:
+def _changed_files(sample_set: SampleSet) -> Iterator[str]:
     """By size and time alone, since hashing every file would take as long as indexing."""
     project = sample_set.project
     for dataset in sample_set.recipe.datasets:
         root, listed = project.dataset(dataset).root, project.path("dataset", dataset) / "files.parquet"
-        used = {file for sample in samples if sample.dataset == dataset for file in sample.footage.files}
-        for row in read_parquet(listed).to_pylist() if listed.exists() else []:
-            if row["path"] in used:
+        if not listed.exists():
+            continue
+        for batch in query_batches(
+            project, _USED_FILES, [glob.escape(str(listed)), sample_set.name, dataset]
+        ):
+            for row in batch.to_pylist():
                 stat = (root / row["path"]).stat() if (root / row["path"]).is_file() else None
                 if not stat or not row["stamp"].startswith(f"{stat.st_size} {stat.st_mtime_ns} "):
                     yield row["path"]
+
+
+def _batches(path: Path, columns: list[str]) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            yield pa.table(batch)
+
+
+def _lines(table: pa.Table, columns: list[str]) -> pa.ChunkedArray:
+    texts = [table[name].cast(TEXT) for name in columns]
+    return pc.binary_join_element_wise(*texts, "\n", "\t", null_handling="replace")
 
 
 def _some(names: Sequence[str]) -> str:

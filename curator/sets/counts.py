@@ -1,16 +1,22 @@
 """How many rows each class has in each part of each split, before and after balancing."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
+from curator.sets.folds import Indices
+from curator.sets.splitting import Part
 
-def count_rows(splits: pd.DataFrame, label_of: dict[str, str]) -> pd.DataFrame:
-    """split, part, label, and how many rows are `originals` and `variants`."""
-    rows = splits.assign(
-        label=splits["sample_id"].map(label_of),
-        originals=splits["variant"] == 0,
-        variants=splits["variant"] > 0,
-    )
-    return rows.groupby(["split", "part", "label"], as_index=False)[["originals", "variants"]].sum()
+COUNTS = ["split", "part", "label", "originals", "variants"]
+
+
+def count_rows(part: Part, classes: Indices, labels: list[str]) -> Iterator[tuple[int, str, str, int, int]]:
+    """The `COUNTS` of each label that the part has."""
+    counts = np.bincount(2 * classes[part.samples] + (part.variants > 0), minlength=2 * len(labels))
+    for label, (originals, variants) in zip(labels, counts.reshape(-1, 2).tolist(), strict=True):
+        if originals or variants:
+            yield part.split, part.name, label, originals, variants
 
 
 def fold_table(counts: pd.DataFrame, samples: dict[str, int]) -> pd.DataFrame:

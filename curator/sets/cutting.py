@@ -1,6 +1,10 @@
-"""From one decided episode to a sample: its peak, the span around it, and its reference."""
+"""From decided episodes to samples: the peak, the span around it, and the reference.
 
-from dataclasses import dataclass
+The rules work on many episodes at once, from clips of one length. A lone episode is a batch of one.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +13,13 @@ from curator.faces.geometry import Affine, Boxes, Points, aligned, box_crop, fac
 from curator.faces.shapes import STILL_FACE, expressive_shapes, lengths
 from curator.project.labels import NEUTRAL
 from curator.project.records import Footage, KeyFrames, View
-from curator.sets.samples import Reference, Sample
+from curator.sets.folds import Indices, Mask
+from curator.sets.samples import Sample
 
+NO_FRAME = -1
+MARKED = ("neutral_frame", "onset_frame", "peak_frame", "offset_frame")
+NEUTRAL_CUT = "neutral-cut"
+NO_PEAK = "no peak frame is marked"
 REACH = 3
 """Frames on each side of the peak: enough for the widest window, of seven."""
 LONGEST_RISE = 150
@@ -40,104 +49,143 @@ class TrackedEpisode:
     boxes: Boxes | None = None
     """(frames of the clip, 4), where samples are cropped to MTCNN's box."""
 
-    def crop_at(self, frame: int) -> Affine | None:
-        if self.boxes is None:
-            return face_crop(self.points[frame])
-        return None if np.isnan(self.boxes[frame]).any() else box_crop(self.boxes[frame])
+
+@dataclass(frozen=True)
+class Episodes:
+    points: Points
+    """(episodes, frames, 68, 2)"""
+    boxes: Boxes | None
+    """(episodes, frames, 4)"""
+    marked: Indices
+    """(episodes, 4): the frames of `MARKED`, or `NO_FRAME`."""
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """A row for each episode. One that gives no sample says why in `left_out`, and the rest of it means nothing."""
+
+    left_out: NDArray[np.object_]
+    peak_frame: Indices
+    first_frame: Indices
+    last_frame: Indices
+    neutral_frame: Indices
+    reference: NDArray[np.str_]
+    reference_points: Points
+    crop: Affine
+
+
+def peak_cuts(episodes: Episodes) -> Cuts:
+    neutral, onset, peak, offset = episodes.marked.T
+    rises_from = np.where((neutral != NO_FRAME) & (neutral < peak), neutral, peak - REACH)
+    first = np.where(onset == NO_FRAME, rises_from, np.minimum(onset, peak - REACH))
+    last = np.where(offset == NO_FRAME, peak + REACH, np.minimum(peak + REACH, offset))
+    return _cuts(episodes, peak, np.maximum(first, peak - LONGEST_RISE), last, neutral)
+
+
+def neutral_cuts(episodes: Episodes) -> Cuts:
+    """Neutral samples from the neutral frames of emotion clips.
+
+    The reference is the farthest neutral frame, since a near one would give the class away: it would differ
+    from the sample less than any emotion's reference does. Likewise the span is as long as the emotion's, if it can be.
+    """
+    neutral, _, peak, _ = episodes.marked.T
+    at_rest = _frames_at_rest(episodes.points, neutral, peak)
+    reach = np.clip(abs(peak - neutral), REACH, LONGEST_RISE)
+    first, last = _unbroken(at_rest, neutral, neutral - reach, neutral + reach)
+    farthest = (at_rest * abs(np.arange(at_rest.shape[1]) - neutral[:, None])).argmax(1)
+    alone = at_rest.sum(1) <= 1
+    farthest = np.where(alone, neutral + np.sign(peak - neutral), farthest)
+    cuts = _cuts(episodes, neutral, first, last, farthest)
+    has_peak = (peak != NO_FRAME) & is_found(_at(episodes.points, peak))
+    possible = has_peak & (peak != neutral) & (peak != farthest)
+    return replace(cuts, left_out=np.where(possible, cuts.left_out, "no neutral frame stands apart"))
 
 
 def peak_sample(episode: TrackedEpisode, sample_id: str) -> Sample:
-    frames = episode.key_frames
-    if frames.peak_frame is None:
-        raise LeftOut("no peak frame is marked")
-    peak, neutral = frames.peak_frame, frames.neutral_frame
-    rises_from = neutral if neutral is not None and neutral < peak else peak - REACH
-    first = rises_from if frames.onset_frame is None else min(frames.onset_frame, peak - REACH)
-    last = peak + REACH if frames.offset_frame is None else min(peak + REACH, frames.offset_frame)
-    return _sample(episode, sample_id, episode.label, peak, max(first, peak - LONGEST_RISE), last, neutral)
+    return _sample(episode, sample_id, peak_cuts(_alone(episode)))
 
 
 def neutral_sample(episode: TrackedEpisode, sample_id: str) -> Sample | None:
-    """A neutral sample from an emotion clip's neutral frame, if it has one.
-
-    Its reference is the farthest neutral frame, since a near one would give the class away: it would differ
-    from the sample less than any emotion's reference does. Likewise its span is as long as the emotion's, if it can be.
-    """
-    neutral, peak = episode.key_frames.neutral_frame, episode.key_frames.peak_frame
-    if neutral is None or peak is None or neutral == peak:
+    cuts = neutral_cuts(_alone(episode))
+    if cuts.left_out[0]:
         return None
-    if not is_found(episode.points[[neutral, peak]]).all() or episode.crop_at(neutral) is None:
-        return None
-    at_rest = _frames_at_rest(episode.points, neutral, peak)
-    reach = min(max(abs(peak - neutral), REACH), LONGEST_RISE)
-    moved = np.setdiff1d(
-        np.arange(neutral - reach - 1, neutral + reach + 2), at_rest[abs(at_rest - neutral) <= reach]
-    )
-    span = int(moved[moved < neutral].max()) + 1, int(moved[moved > neutral].min()) - 1
-    farthest = int(at_rest[np.abs(at_rest - neutral).argmax()])
-    if farthest == neutral:
-        farthest += 1 if peak > neutral else -1
-    if farthest == peak:
-        return None
-    return _sample(episode, sample_id, NEUTRAL, neutral, *span, farthest, "neutral-cut")
+    return replace(_sample(episode, sample_id, cuts), label=NEUTRAL, label_source=NEUTRAL_CUT)
 
 
-def _frames_at_rest(points: Points, neutral: int, peak: int) -> NDArray[np.intp]:
+def _frames_at_rest(points: Points, neutral: Indices, peak: Indices) -> Mask:
     """If the peak shows nothing, that is every frame. Choosing the stillest would then give the class away."""
     shapes = aligned(points)
-    distance = np.linalg.norm(shapes - shapes[neutral], axis=-1).mean(-1)
-    shows_something = lengths(np.diff(expressive_shapes(shapes[[neutral, peak]]), axis=0))[0] > STILL_FACE
-    at_rest = np.flatnonzero(distance <= (STILL_NEUTRAL * distance[peak] if shows_something else np.inf))
-    return at_rest[at_rest != peak]
+    distance = lengths(shapes - _at(shapes, neutral)[:, None]).mean(-1)
+    ends = np.nan_to_num(np.stack([_at(shapes, neutral), _at(shapes, peak)], 1))
+    shown = np.array([expressive_shapes(pair) for pair in ends])
+    shows_something = lengths(shown[:, 1] - shown[:, 0]) > STILL_FACE
+    limit = np.where(shows_something, STILL_NEUTRAL * _at(distance, peak), np.inf)
+    at_rest: Mask = (distance <= limit[:, None]) & (np.arange(points.shape[1]) != peak[:, None])
+    return at_rest
 
 
-def _sample(
-    episode: TrackedEpisode,
-    sample_id: str,
-    label: str,
-    peak: int,
-    first: int,
-    last: int,
-    neutral: int | None,
-    label_source: str | None = None,
-) -> Sample:
-    points, usable = episode.points, is_found(episode.points)
-    if not usable[peak]:
-        raise LeftOut("no face was found in the peak frame")
-    if (crop := episode.crop_at(peak)) is None:
-        raise LeftOut("MTCNN found no face in the peak frame")
+def _cuts(episodes: Episodes, peak: Indices, first: Indices, last: Indices, neutral: Indices) -> Cuts:
+    points, found = episodes.points, is_found(episodes.points)
+    crop = face_crop(_at(points, peak)) if episodes.boxes is None else box_crop(_at(episodes.boxes, peak))
+    left_out = np.full(len(peak), "", object)
+    left_out[np.isnan(crop).any((1, 2))] = "MTCNN found no face in the peak frame"
+    left_out[~_at(found, peak)] = "no face was found in the peak frame"
+    left_out[peak == NO_FRAME] = NO_PEAK
 
-    reference: Reference
-    if len(points) == 1:
-        reference, neutral, at_rest = "none", None, points[0]
-    elif neutral is not None and neutral != peak and usable[neutral]:
-        reference, at_rest = "neutral", points[neutral]
-        usable[neutral] = False
-    else:
-        reference, neutral, at_rest = "median", None, np.median(aligned(points[usable]), axis=0)
+    has_neutral = (neutral != NO_FRAME) & (neutral != peak) & _at(found, neutral)
+    neutral = np.where(has_neutral, neutral, NO_FRAME)
+    reference = np.where(has_neutral, "neutral", "none" if points.shape[1] == 1 else "median")
+    at_rest, by_median = _at(points, neutral).astype(np.float32), (reference == "median") & (left_out == "")
+    at_rest[by_median] = _median_shapes(points[by_median])
 
     # The span stops short of the reference, and of any frame without a face.
-    gaps = np.flatnonzero(~usable)
-    first = max(first, 0, *(gaps[gaps < peak][-1:] + 1).tolist())
-    last = min(last, len(points) - 1, *(gaps[gaps > peak][:1] - 1).tolist())
+    usable = found & (np.arange(points.shape[1]) != neutral[:, None])
+    return Cuts(left_out, peak, *_unbroken(usable, peak, first, last), neutral, reference, at_rest, crop)
+
+
+def _median_shapes(points: Points) -> Points:
+    """Over the frames with a face, which sort first. `np.nanmedian` is several times slower."""
+    ordered, n_found = np.sort(aligned(points), axis=1), is_found(points).sum(1)
+    return (_at(ordered, (n_found - 1) // 2) + _at(ordered, n_found // 2)) / 2
+
+
+def _unbroken(usable: Mask, around: Indices, first: Indices, last: Indices) -> tuple[Indices, Indices]:
+    """These spans, ended before the nearest unusable frame on each side, and at the clip's ends."""
+    frames = np.arange(usable.shape[1])
+    earliest = np.where(~usable & (frames < around[:, None]), frames + 1, 0).max(1)
+    latest = np.where(~usable & (frames > around[:, None]), frames - 1, frames[-1]).min(1)
+    return np.maximum(first, earliest), np.minimum(last, latest)
+
+
+def _at(by_frame: NDArray[Any], frames: Indices) -> NDArray[Any]:
+    """Each episode's value at its own frame."""
+    return by_frame[np.arange(len(frames)), frames]
+
+
+def _alone(episode: TrackedEpisode) -> Episodes:
+    marked = [NO_FRAME if (frame := getattr(episode.key_frames, name)) is None else frame for name in MARKED]
+    return Episodes(
+        episode.points[None], None if episode.boxes is None else episode.boxes[None], np.array([marked])
+    )
+
+
+def _sample(episode: TrackedEpisode, sample_id: str, cuts: Cuts) -> Sample:
+    if reason := cuts.left_out[0]:
+        raise LeftOut(reason)
+    first, last, neutral = cuts.first_frame.item(), cuts.last_frame.item(), cuts.neutral_frame.item()
     return Sample(
+        **{
+            name: value
+            for name, value in vars(episode).items()
+            if name not in ("key_frames", "points", "boxes")
+        },
         sample_id=sample_id,
-        dataset=episode.dataset,
-        clip_id=episode.clip_id,
-        subject=episode.subject,
-        label=label,
-        label_source=label_source or episode.label_source,
-        frames_source=episode.frames_source,
-        peak_frame=peak,
+        peak_frame=cuts.peak_frame.item(),
         first_frame=first,
         last_frame=last,
-        reference=reference,
-        neutral_frame=neutral,
-        points=points[first : last + 1].copy(),
-        reference_points=at_rest.astype(np.float32),
-        crop=crop,
-        width=episode.width,
-        height=episode.height,
-        view=episode.view,
-        footage=episode.footage,
+        reference=cuts.reference[0].item(),
+        neutral_frame=None if neutral == NO_FRAME else neutral,
+        points=episode.points[first : last + 1].copy(),
+        reference_points=cuts.reference_points[0],
+        crop=cuts.crop[0],
     )

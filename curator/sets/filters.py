@@ -34,6 +34,8 @@ class Filtered:
 
 
 def apply_filters(project: Project, recipe: Recipe) -> Filtered:
+    if recipe.min_frames == 1 and not recipe.only and not recipe.without:
+        return Filtered({}, [])
     sql = "SELECT clip_id, n_frames FROM stored_clips WHERE dataset IN ?"
     clips = query(project, sql, [recipe.datasets]).to_pandas()
     short = clips["clip_id"][clips["n_frames"] < recipe.min_frames]
@@ -41,14 +43,16 @@ def apply_filters(project: Project, recipe: Recipe) -> Filtered:
     if not recipe.only and not recipe.without:
         return Filtered(reasons, [])
 
-    facts = query(project, _FACTS, [recipe.datasets]).to_pandas()
+    names = [column.lower() for column in (*recipe.only, *recipe.without)]
+    facts = query(project, f"FROM ({_FACTS}) WHERE name IN $2", [recipe.datasets, names]).to_pandas()
     for keeps, columns in ((True, recipe.only), (False, recipe.without)):
         for column, values in columns.items():
             known = facts[facts["name"] == column.lower()]
             if known.empty:
                 lack = f"No clip or subject has a column {column}"
                 if keeps:
-                    raise CuratorError(f"{lack}. Filter by one of: {_some(facts['name'])}.")
+                    offered = query(project, f"SELECT DISTINCT name FROM ({_FACTS})", [recipe.datasets])
+                    raise CuratorError(f"{lack}. Filter by one of: {_some(offered['name'].to_pandas())}.")
                 notes.append(f"{lack}, so that filter left nothing out.")
             matching = set()
             for value in values:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
@@ -15,19 +16,21 @@ HELD_OUT_SHARE = 0.2
 
 
 def inseparable_groups(
-    subjects: Sequence[str | None], hashes: Sequence[str], merges: Sequence[Sequence[str]] = ()
+    subjects: Sequence[str | None] | pd.Series,
+    hashes: Sequence[str] | pd.Series,
+    merges: Sequence[Sequence[str]] = (),
 ) -> Indices:
     """A group number for each sample. Samples with the same person or the same content share one."""
-    links = [
-        (f"content {h}", f"subject {s}" if s else f"content {h}")
-        for s, h in zip(subjects, hashes, strict=True)
-    ]
-    links += [(f"subject {first}", f"subject {second}") for first, second in merges]
-    nodes: dict[str, int] = {}
-    ends = np.array([[nodes.setdefault(name, len(nodes)) for name in link] for link in links])
-    graph = coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(len(nodes), len(nodes)))
-    component = connected_components(graph, directed=False)[1]
-    return np.unique(component[ends[: len(subjects), 0]], return_inverse=True)[1]
+    contents = pd.Series(hashes).factorize()[0]
+    names = [pd.Series(each, dtype="str") for each in (subjects, [name for pair in merges for name in pair])]
+    people, distinct = pd.concat(names).factorize()
+    own, merged = np.split(people, [len(contents)])
+    # The graph's nodes are the people, then the contents.
+    contents += len(distinct)
+    ends = np.r_[np.c_[contents, own][own >= 0], merged.reshape(-1, 2)]
+    graph = coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(contents.max() + 1,) * 2)
+    groups: Indices = pd.factorize(connected_components(graph, directed=False)[1][contents])[0]
+    return groups
 
 
 def deal_splits(
@@ -94,7 +97,9 @@ def _a_fifth(has_class: Mask, among: Indices, candidates: Indices) -> Mask:
     groups_left = has_class[among].sum(0) - has_class[chosen].sum(0)
     wanted -= int(chosen.sum())
     for group in candidates:
-        if wanted and not chosen[group] and (groups_left[has_class[group]] > 1).all():
+        if not wanted:
+            break
+        if not chosen[group] and (groups_left[has_class[group]] > 1).all():
             chosen[group], wanted = True, wanted - 1
             groups_left -= has_class[group]
     return chosen
@@ -105,7 +110,10 @@ def _covering(has_class: Mask, at_most: int, spare: Indices) -> Indices:
 
     Solved exactly, since taking the richest group first can miss a class that another choice has.
     """
-    kinds, first = np.unique(has_class, axis=0, return_index=True)
+    # Rows of bytes sort far quicker than rows of columns.
+    packed = np.packbits(has_class, axis=1)
+    first = np.unique(packed.view(f"S{packed.shape[1]}"), return_index=True)[1]
+    kinds = has_class[first]
     n_kinds, n_classes = kinds.shape
     # The unknowns are a 0 or 1 for taking each kind of group, then for showing each class.
     taken = np.r_[np.ones(n_kinds), np.zeros(n_classes)]

@@ -1,20 +1,17 @@
 """What a reader of results on a set must know."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from curator.sets.recipes import Recipe
-from curator.sets.samples import Sample
 
 MOST_FOLDS_NAMED = 5
 
 
-def set_notes(recipe: Recipe, samples: Sequence[Sample], folds: pd.DataFrame) -> list[str]:
+def set_notes(recipe: Recipe, roster: pd.DataFrame, folds: pd.DataFrame) -> list[str]:
     """`folds` is the set's `fold_table`."""
     labels = list(folds["label"].unique())
-    notes = [*_dataset_notes(samples, labels), *_tilt_notes(recipe, labels), *_fold_notes(folds)]
-    if any(sample.subject is None for sample in samples):
+    notes = [*_dataset_notes(roster, labels), *_tilt_notes(recipe, labels), *_fold_notes(folds)]
+    if roster["subject"].isna().any():
         notes.append("Some clips name no subject, so the folds may share people and overstate accuracy.")
     return notes
 
@@ -58,9 +55,9 @@ def _named(splits: pd.Series) -> str:
     return f"fold{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
 
 
-def _dataset_notes(samples: Sequence[Sample], labels: list[str]) -> list[str]:
+def _dataset_notes(roster: pd.DataFrame, labels: list[str]) -> list[str]:
     """Datasets differ in camera and light, so a label that one of them lacks is partly told by those."""
-    present = {(sample.dataset, sample.label) for sample in samples}
+    present = set(roster[["dataset", "label"]].drop_duplicates().itertuples(index=False, name=None))
     gaps = [
         f"{dataset} has no {' or '.join(lacking)}"
         for dataset in sorted({dataset for dataset, _ in present})

@@ -10,8 +10,7 @@ from curator.project.folder import Project
 from curator.project.progress import Progress
 from curator.sets.folds import inseparable_groups
 from curator.sets.people import people_of
-from curator.sets.planning import with_copies_joined
-from curator.sets.samples import Sample
+from curator.sets.samples import Sample, roster_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ def overlap_of(
     datasets = sorted({sample.dataset for sample in samples})
     search_near_copies(project, datasets, measure_clips(project, progress), progress)
 
-    by_folds = with_copies_joined(project, samples, people_of(project, samples))
+    by_folds = people_of(project, roster_of(samples), copy_groups(project))
     people = inseparable_groups(_by_raw_folder(project, samples), list(map(str, by_folds))).tolist()
     # A set keeps a clip that was excluded after it was made.
     groups = copy_groups(project, with_excluded=True)

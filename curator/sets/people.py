@@ -4,32 +4,26 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 
+import pandas as pd
+
+from curator.datasets.copies import Copy
 from curator.datasets.guessing import guess_pattern
 from curator.datasets.indexing import preview_dataset
 from curator.marks.corrections import merged_subjects
-from curator.project.database import query, query_rows
+from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.sets.folds import Indices, inseparable_groups
-from curator.sets.samples import Sample
 
 EXAMPLE_PATTERN = "{label}/{subject}_*.jpg"
 
-_SHARING_A_FACE = """
-SELECT list(DISTINCT dataset || '/' || subject) AS subjects FROM clips
-WHERE subject IS NOT NULL AND n_found > 0 AND NOT excluded GROUP BY content_hash HAVING len(subjects) > 1
-"""
 
-
-def people_of(project: Project, samples: Sequence[Sample]) -> Indices:
+def people_of(project: Project, roster: pd.DataFrame, copies: Sequence[Sequence[Copy]]) -> Indices:
     """A number for each sample's person."""
-    # A file that two subjects share shows them to be one person, even if it gives no sample itself.
-    sharing = [pair for row in query_rows(project, _SHARING_A_FACE) for pair in pairwise(row["subjects"])]
-    return inseparable_groups(
-        [sample.subject for sample in samples],
-        [sample.footage.content_hash for sample in samples],
-        [*merged_subjects(project), *sharing],
-    )
+    # A face that is filed under two subjects shows them to be one person, even if it gives no sample itself.
+    owners = ([copy.subject or copy.clip_id for copy in group if copy.has_face] for group in copies)
+    links = [*merged_subjects(project), *(pair for group in owners for pair in pairwise(group))]
+    return inseparable_groups(roster["subject"].fillna(roster["clip_id"]), roster["content_hash"], links)
 
 
 def refuse_one_subject(project: Project, datasets: Sequence[str]) -> None:
@@ -47,8 +41,8 @@ def one_person(who: str) -> str:
     )
 
 
-def refuse_without_subjects(project: Project, samples: Sequence[Sample]) -> None:
-    for dataset in sorted({sample.dataset for sample in samples if sample.subject is None}):
+def refuse_without_subjects(project: Project, roster: pd.DataFrame) -> None:
+    for dataset in sorted(roster["dataset"][roster["subject"].isna()].unique()):
         root = project.dataset(dataset).root
         if pattern := _pattern_with_subjects(project, dataset):
             way = f'try: curator index {shlex.quote(str(root))} --name {dataset} --pattern "{pattern}"'

@@ -1,31 +1,33 @@
-"""What a set would hold, worked out before anything is written."""
+"""What a set would hold. Its samples and splits pass by in batches, and only their counts are kept."""
 
-from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Protocol
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from curator.datasets.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import in_label_order
+from curator.project.progress import Progress, silent
 from curator.project.records import Detector
-from curator.sets.counts import count_rows, fold_table
-from curator.sets.folds import Indices, inseparable_groups
+from curator.sets.counts import COUNTS, count_rows, fold_table
+from curator.sets.cutting import NO_PEAK
+from curator.sets.folds import Indices
 from curator.sets.notes import set_notes
 from curator.sets.people import one_person, people_of, refuse_one_subject, refuse_without_subjects
 from curator.sets.recipes import DEFAULT_FOLDS, Recipe
-from curator.sets.samples import Sample
 from curator.sets.selection import CONFLICTING, Selection, select_samples
-from curator.sets.splitting import Splitter
+from curator.sets.splitting import Dealer
 from curator.sets.standard_folds import standard_folds
 
+MOST_FOLDS_TIMES_SAMPLES = 200_000_000
 WAYS_OUT = {
     CONFLICTING: "`curator check` lists them; exclude or relabel the wrong ones",
     "the clip is not tracked": "run `curator track`",
-    "no peak frame is marked": "mark them, or accept suggestions with --accept-suggestions",
+    NO_PEAK: "mark them, or accept suggestions with --accept-suggestions",
     "there is no label": "label them on the Annotate page, or index with a pattern that has {label}",
 }
 
@@ -47,58 +49,76 @@ class Summary:
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe
-    samples: list[Sample]
-    splits: pd.DataFrame
-    """split, part, sample_id, variant"""
     summary: Summary
     counts: pd.DataFrame
     """split, part, label, originals, variants"""
 
 
-def plan_set(project: Project, recipe: Recipe) -> Plan:
+class Keeper(Protocol):
+    """Is given a set's contents as they are worked out. A refusal may still follow."""
+
+    def samples(self, table: pa.Table) -> None:
+        """Some samples, as they are stored but for the set's name. A clip's come together, in order."""
+
+    def rows(self, table: pa.Table) -> None:
+        """The next part of a split: split, part, sample_id, variant."""
+
+    def variants(self, sample_ids: pa.Array, counts: Indices) -> None:
+        """How many variants of each sample the splits use, numbered from 0."""
+
+
+def plan_set(
+    project: Project, recipe: Recipe, keeper: Keeper | None = None, progress: Progress = silent
+) -> Plan:
     for dataset in recipe.datasets:
         project.existing("dataset", dataset)
     refuse_one_subject(project, recipe.datasets)
     _refuse_untracked(project, recipe.datasets)
-    selection = select_samples(project, recipe)
-    samples = selection.samples
-    labels = in_label_order(sample.label for sample in samples)
-    if not samples:
+    selection = select_samples(project, recipe, keeper.samples if keeper else None, progress)
+    roster = selection.roster
+    labels = in_label_order(roster["label"].unique())
+    if roster.empty:
         raise CuratorError(f"No clip of {', '.join(recipe.datasets)} gives a sample.{_why(selection)}")
     if not recipe.no_subjects:
-        refuse_without_subjects(project, samples)
-    groups = with_copies_joined(project, samples, people_of(project, samples))
-    folds: int | Indices = _fold_count(recipe, int(groups.max()) + 1, selection)
+        refuse_without_subjects(project, roster)
+    groups = people_of(project, roster, selection.copies)
+    folds: int | Indices = (n_folds := _fold_count(recipe, int(groups.max()) + 1, selection))
     if absent := [label for label in recipe.labels if label not in labels]:
         raise CuratorError(f"No sample has the label {', '.join(absent)}.{_why(selection)}")
     if len(labels) < 2:
         raise CuratorError(f"Every sample is {labels[0]}, and a set needs two labels.{_why(selection)}")
+    if n_folds * len(roster) > MOST_FOLDS_TIMES_SAMPLES:
+        raise CuratorError(
+            f"{n_folds:,} folds of {len(roster):,} samples are past the limit of "
+            f"{MOST_FOLDS_TIMES_SAMPLES:,} for the two multiplied. Ask for fewer folds."
+        )
 
     fold_notes: list[str] = []
     if recipe.folds == "standard":
-        folds, fold_notes = standard_folds(project, samples, groups)
+        folds, fold_notes = standard_folds(project, roster, groups)
 
-    splits = Splitter(recipe, samples, labels).splits(groups, folds)
-
-    by_label = Counter(sample.label for sample in samples)
-    sizes = {label: by_label[label] for label in labels}
-    counts = count_rows(splits, {sample.sample_id: sample.label for sample in samples})
-    notes = [*selection.notes, *fold_notes, *set_notes(recipe, samples, fold_table(counts, sizes))]
-    people = len({group for group, sample in zip(groups, samples, strict=True) if sample.subject})
-    n_folds, left_out = splits["split"].nunique(), dict(selection.left_out)
-    summary = Summary(labels, sizes, people, n_folds, left_out, notes, selection.detector)
-    return Plan(recipe, samples, splits, summary, counts)
-
-
-def with_copies_joined(project: Project, samples: list[Sample], groups: Indices) -> Indices:
-    """Near copies stay in one part, and so do the subjects that they are filed under."""
-    owners = (
-        [copy.subject or copy.clip_id for copy in group if copy.has_face] for group in copy_groups(project)
+    dealer = Dealer(recipe, roster["label"], labels)
+    sample_ids, n_variants = (
+        pa.chunked_array(roster["sample_id"]).combine_chunks(),
+        np.zeros(len(roster), np.intp),
     )
-    links = [pair for group in owners for pair in pairwise(group)]
-    return inseparable_groups(
-        [sample.subject or sample.clip_id for sample in samples], list(map(str, groups)), links
-    )
+    counted: list[tuple[object, ...]] = []
+    for part in dealer.parts(groups, folds):
+        progress("Dealing folds", part.split, n_folds)
+        counted += count_rows(part, dealer.classes, labels)
+        np.maximum.at(n_variants, part.samples, part.variants + 1)
+        if keeper:
+            keeper.rows(part.table(sample_ids))
+    if keeper:
+        progress("Drawing variants", 0, 0)
+        keeper.variants(sample_ids, n_variants)
+
+    sizes = dict(zip(labels, np.bincount(dealer.classes).tolist(), strict=True))
+    counts = pd.DataFrame(sorted(counted), columns=COUNTS)
+    notes = [*selection.notes, *fold_notes, *set_notes(recipe, roster, fold_table(counts, sizes))]
+    people = len(np.unique(groups[roster["subject"].notna()]))
+    n_folds, left_out = counts["split"].nunique(), dict(selection.left_out)
+    return Plan(recipe, Summary(labels, sizes, people, n_folds, left_out, notes, selection.detector), counts)
 
 
 def _refuse_untracked(project: Project, datasets: list[str]) -> None:
@@ -109,7 +129,7 @@ def _refuse_untracked(project: Project, datasets: list[str]) -> None:
 
 def _fold_count(recipe: Recipe, people: int, selection: Selection) -> int:
     if people < 2:
-        raise CuratorError(one_person(selection.samples[0].subject or "one clip") + _why(selection))
+        raise CuratorError(one_person(selection.roster["subject"].fillna("one clip")[0]) + _why(selection))
     if recipe.folds == "single":
         if people < 3:
             raise CuratorError(

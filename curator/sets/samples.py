@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from curator.faces.geometry import Affine, Points
-from curator.faces.tracks import points_from_arrow, points_to_arrow
+from curator.faces.tracks import points_from_arrow
 from curator.project.clips import footage_from_row
 from curator.project.records import Footage, View
 from curator.project.schemas import SAMPLES
 
 ARRAYS = ("points", "reference_points", "crop")
+ROSTER = ["sample_id", "dataset", "clip_id", "subject", "label", "content_hash"]
+"""The columns of a roster: a table with all that folds need to know of each sample."""
 
 Reference = Literal["neutral", "median", "none"]
 
@@ -47,13 +50,8 @@ class Sample:
     footage: Footage
 
 
-def samples_to_arrow(set_name: str, samples: Sequence[Sample]) -> pa.Table:
-    rows = [{"set_name": set_name, **vars(s), **vars(s.view), **vars(s.footage)} for s in samples]
-    columns = {name: [row[name] for row in rows] for name in SAMPLES.names}
-    columns["points"] = points_to_arrow(columns["points"])
-    for name in ("crop", "reference_points"):
-        columns[name] = [array.ravel() for array in columns[name]]
-    return pa.table(columns, schema=SAMPLES)
+def roster_of(samples: Sequence[Sample]) -> pd.DataFrame:
+    return pd.DataFrame([vars(s) | vars(s.footage) for s in samples], columns=ROSTER, dtype="str")
 
 
 def samples_from_arrow(table: pa.Table, roots: Mapping[str, Path]) -> Iterator[Sample]:

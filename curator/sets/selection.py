@@ -1,80 +1,107 @@
 """Which of a project's episodes become samples under a recipe, and why the others do not."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from curator.datasets.copies import Copy, copy_groups
 from curator.faces.boxes import load_boxes, shared_detector
-from curator.faces.tracks import points_from_arrow
-from curator.faces.usable_episodes import CONFLICTING, UNCONFIRMED, UNTRACKED, episode_rows, frames_of
-from curator.project.clips import footage_from_row
+from curator.faces.usable_episodes import CONFLICTING, UNCONFIRMED, UNTRACKED, episode_table
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, in_label_order
-from curator.project.records import Detector, View
-from curator.sets.cutting import LeftOut, TrackedEpisode, neutral_sample, peak_sample
+from curator.project.progress import Progress, silent
+from curator.project.records import Detector
+from curator.sets.cutter import Cutter, Footages
+from curator.sets.cutting import NO_PEAK
 from curator.sets.filters import apply_filters
+from curator.sets.folds import Mask
 from curator.sets.recipes import Recipe
-from curator.sets.samples import Sample
+from curator.sets.samples import ROSTER
+from curator.sets.track_batches import track_batches
 
 __all__ = ["CONFLICTING", "Selection", "select_samples"]
 
 
 @dataclass(frozen=True)
 class Selection:
-    samples: list[Sample] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
+    roster: pd.DataFrame
+    """Clip by clip, and in a clip by peak frame."""
+    left_out: Counter[str]
     """How many episodes gave no sample, by reason."""
-    notes: list[str] = field(default_factory=list)
-    detector: Detector = "dlib"
+    notes: list[str]
+    detector: Detector
+    copies: list[list[Copy]]
 
 
-def select_samples(project: Project, recipe: Recipe) -> Selection:
-    filtered = apply_filters(project, recipe)
-    selection = Selection(notes=filtered.notes, detector=shared_detector(project, recipe.datasets))
-    boxes = load_boxes(project, recipe.datasets)
-    labels: set[str] = set()
-    roots = {name: project.dataset(name).root for name in recipe.datasets}
-    episodes_of: Counter[str] = Counter()
-    gave_neutral: set[str] = set()
-    for row, points in episode_rows(project, recipe.datasets):
-        episodes_of[row["clip_id"]] += 1
-        number = episodes_of[row["clip_id"]]
-        labels.add(row["label"])
-        try:
-            if reason := filtered.reasons.get(row["clip_id"]) or row["left_out"]:
-                raise LeftOut(reason)
-            if selection.detector == "mtcnn" and row["clip_id"] not in boxes:
-                raise LeftOut(UNTRACKED)
-            frames_source, key_frames = frames_of(row, recipe.accept_suggestions)
-            episode = TrackedEpisode(
-                **{name: row[name] for name in ("dataset", "clip_id", "subject", "label_source")},
-                label=recipe.merged(row["label"]),
-                width=row["width"],
-                height=row["height"],
-                frames_source=frames_source,
-                key_frames=key_frames,
-                points=points_from_arrow(points.values),
-                view=View(row["rotation"], row["side"]),
-                footage=footage_from_row(row, roots[row["dataset"]]),
-                boxes=boxes.get(row["clip_id"]),
-            )
-            wants_neutral = recipe.cuts_neutral and NEUTRAL not in (row["label"], episode.label)
-            if (
-                wants_neutral
-                and episode.clip_id not in gave_neutral
-                and (cut := neutral_sample(episode, f"{episode.clip_id}#neutral"))
-            ):
-                selection.samples.append(replace(cut, label=recipe.merged(NEUTRAL)))
-                gave_neutral.add(episode.clip_id)
-            if recipe.labels and episode.label not in recipe.labels:
-                raise LeftOut("the label was not asked for")
-            if key_frames.peak_frame is None and row["has_draft"]:
-                raise LeftOut(UNCONFIRMED)
-            selection.samples.append(peak_sample(episode, f"{episode.clip_id}#{number}"))
-        except LeftOut as left_out:
-            selection.left_out[str(left_out)] += 1
-    _refuse_idle_merges(recipe, set(filter(None, labels)))
-    return selection
+def select_samples(
+    project: Project,
+    recipe: Recipe,
+    keep: Callable[[pa.Table], None] | None = None,
+    progress: Progress = silent,
+) -> Selection:
+    """`keep` is given the whole samples, a batch at a time."""
+    progress("Reading decisions", 0, 0)
+    filtered, detector = apply_filters(project, recipe), shared_detector(project, recipe.datasets)
+    copies = copy_groups(project)
+    episodes = episode_table(project, recipe.datasets, recipe.accept_suggestions, copies)
+    labels = episodes["label"].to_pandas()
+    _refuse_idle_merges(recipe, set(labels.dropna().unique()))
+    merged = labels.replace(recipe.merge)
+    boxes = load_boxes(project, recipe.datasets) if detector == "mtcnn" else None
+
+    clip_ids, reasons = episodes["clip_id"].to_pandas(), _shared_texts(episodes["left_out"])
+    if boxes is not None:
+        _leave_out(reasons, ~clip_ids.isin(boxes), UNTRACKED)
+    if filtered.reasons:
+        by_filter = clip_ids.map(filtered.reasons).dropna()
+        reasons[by_filter.index] = _shared_texts(pa.chunked_array([pa.array(by_filter, pa.string())]))
+    for_neutral = (
+        (reasons == "") & recipe.cuts_neutral & ((labels != NEUTRAL) & (merged != NEUTRAL)).to_numpy()
+    )
+    if recipe.labels:
+        _leave_out(reasons, ~merged.isin(recipe.labels), "the label was not asked for")
+    _leave_out(reasons, pc.and_(episodes["peak_frame"].is_null(), episodes["has_draft"]), UNCONFIRMED)
+    _leave_out(reasons, episodes["peak_frame"].is_null(), NO_PEAK)
+    for_peak = reasons == ""
+    # It stays so only if the track is removed meanwhile.
+    reasons[for_peak] = UNTRACKED
+
+    episodes = episodes.drop_columns(["left_out", "label"]).append_column(
+        "label", pa.array(merged, pa.string())
+    )
+    cutter = Cutter(episodes, for_peak, for_neutral, recipe.merged(NEUTRAL), boxes)
+    wanted, done = for_peak | for_neutral, 0
+    for dataset in episodes["dataset"].unique().to_pylist():
+        folder, rows = (
+            project.path("dataset", dataset),
+            np.flatnonzero(wanted & pc.equal(episodes["dataset"], dataset)),
+        )
+        footages = Footages(folder, cutter.episodes, rows) if keep else None
+        for batch in track_batches(folder, cutter.episodes, rows):
+            cut = cutter.cut(batch, reasons)
+            if keep and footages and len(cut.rows):
+                keep(cutter.whole(cut, batch, footages))
+            progress("Cutting samples", done := done + len(batch.rows), int(wanted.sum()))
+    roster = cutter.described(*cutter.given(), ROSTER).to_pandas()
+    return Selection(roster, Counter(reasons[reasons != ""]), filtered.notes, detector, copies)
+
+
+def _shared_texts(column: pa.ChunkedArray) -> NDArray[np.object_]:
+    """Equal texts are one object, and null is the empty text."""
+    coded = column.fill_null("").combine_chunks().dictionary_encode()
+    return np.array(coded.dictionary.to_pylist(), object)[coded.indices.to_numpy()]
+
+
+def _leave_out(reasons: NDArray[np.object_], where: Mask, reason: str) -> None:
+    """An earlier reason stands."""
+    reasons[np.asarray(where) & (reasons == "")] = reason
 
 
 def _refuse_idle_merges(recipe: Recipe, labels: set[str]) -> None:

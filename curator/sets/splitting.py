@@ -1,9 +1,11 @@
 """The rows of each split: who is in which part, with the training part balanced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from curator.project.errors import CuratorError
 from curator.sets.balancing import balanced_rows
@@ -12,33 +14,56 @@ from curator.sets.recipes import Recipe
 from curator.sets.samples import Sample
 
 
-class Splitter:
-    """Its tables have the columns split, part, sample_id and variant. Each call draws on from the recipe's seed."""
+@dataclass(frozen=True)
+class Part:
+    split: int
+    name: str
+    samples: Indices
+    variants: Indices
 
-    def __init__(self, recipe: Recipe, samples: Sequence[Sample], labels: list[str]) -> None:
+    def table(self, sample_ids: pa.Array | pa.ChunkedArray) -> pa.Table:
+        """split, part, sample_id, variant"""
+        size = len(self.samples)
+        columns = [np.full(size, self.split), pa.repeat(self.name, size), sample_ids.take(self.samples)]
+        return pa.table([*columns, self.variants], ["split", "part", "sample_id", "variant"])
+
+
+class Dealer:
+    """Each call draws on from the recipe's seed."""
+
+    def __init__(self, recipe: Recipe, sample_labels: Sequence[str] | pd.Series, labels: list[str]) -> None:
         self._recipe, self._rng = recipe, np.random.default_rng(recipe.seed)
-        self._sample_ids = np.array([sample.sample_id for sample in samples], object)
-        self._classes = pd.Index(labels).get_indexer([sample.label for sample in samples])
+        self.classes: Indices = pd.Categorical(sample_labels, labels).codes.astype(np.intp)
         self._unaugmented = [number for number, label in enumerate(labels) if label in recipe.unaugmented]
 
-    def splits(self, groups: Indices, folds: int | Indices) -> pd.DataFrame:
-        tables = []
-        for split, parts in enumerate(deal_splits(groups, self._classes, folds, self._rng)):
+    def parts(self, groups: Indices, folds: int | Indices) -> Iterator[Part]:
+        for split, parts in enumerate(deal_splits(groups, self.classes, folds, self._rng)):
             if not len(parts["test"]):
                 raise CuratorError(
                     "Each person is the only one to show some class, so nobody can be spared for a test part. "
                     "Add people, or merge or drop the rare labels."
                 )
-            tables.append(self.balanced(split, "train", parts["train"]))
-            tables += [self._table(split, part, parts[part], 0) for part in ("val", "test")]
-        return pd.concat([table for table in tables if len(table)], ignore_index=True)
+            yield self.balanced(split, "train", parts["train"])
+            for name in ("val", "test"):
+                if len(samples := parts[name]):
+                    yield Part(split, name, samples, np.zeros_like(samples))
+
+    def balanced(self, split: int, part: str, samples: Indices) -> Part:
+        balance, n_variants = self._recipe.balance, self._recipe.augmentation.n_variants
+        rows = balanced_rows(samples, self.classes, balance, self._rng, n_variants, self._unaugmented)
+        return Part(split, part, *rows)
+
+
+class Splitter:
+    """A dealer's parts as one table, for samples that are in memory."""
+
+    def __init__(self, recipe: Recipe, samples: Sequence[Sample], labels: list[str]) -> None:
+        self._dealer = Dealer(recipe, [sample.label for sample in samples], labels)
+        self._sample_ids = pa.array([sample.sample_id for sample in samples], pa.string())
+
+    def splits(self, groups: Indices, folds: int | Indices) -> pd.DataFrame:
+        tables = [part.table(self._sample_ids) for part in self._dealer.parts(groups, folds)]
+        return pa.concat_tables(tables).to_pandas()
 
     def balanced(self, split: int, part: str, samples: Indices) -> pd.DataFrame:
-        balance, n_variants = self._recipe.balance, self._recipe.augmentation.n_variants
-        rows = balanced_rows(samples, self._classes, balance, self._rng, n_variants, self._unaugmented)
-        return self._table(split, part, *rows)
-
-    def _table(self, split: int, part: str, samples: Indices, variants: Indices | int) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"split": split, "part": part, "sample_id": self._sample_ids[samples], "variant": variants}
-        )
+        return self._dealer.balanced(split, part, samples).table(self._sample_ids).to_pandas()

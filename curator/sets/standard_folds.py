@@ -1,15 +1,15 @@
 """The ten folds that papers on CK+ and Oulu-CASIA use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.sets.folds import Indices
-from curator.sets.samples import Sample
 
 FOLDS = 10
 
@@ -31,11 +31,11 @@ _PEOPLE = """SELECT dataset || '/' || subject AS subject, count(label) > 0 AS la
              WHERE dataset = ? AND subject IS NOT NULL GROUP BY ALL ORDER BY labelled DESC, subject"""
 
 
-def standard_folds(project: Project, samples: Sequence[Sample], groups: Indices) -> tuple[Indices, list[str]]:
+def standard_folds(project: Project, roster: pd.DataFrame, groups: Indices) -> tuple[Indices, list[str]]:
     """Each group's fold, and how these folds depart from the published ones."""
-    fold_of_subject: dict[str | None, int] = {None: 0}
+    fold_of_subject: dict[str, int] = {}
     notes = []
-    for dataset in sorted({sample.dataset for sample in samples}):
+    for dataset in sorted(roster["dataset"].unique()):
         if not (protocol := PROTOCOLS.get(project.dataset(dataset).layout)):
             raise CuratorError(
                 f"Only CK+ and Oulu-CASIA have standard folds, and {dataset} was not indexed as either. "
@@ -50,7 +50,7 @@ def standard_folds(project: Project, samples: Sequence[Sample], groups: Indices)
                 "follow the standard rule but are not the published ones."
             )
 
-    standard = np.array([fold_of_subject[sample.subject] for sample in samples])
+    standard = roster["subject"].map(fold_of_subject).fillna(0).to_numpy(int)
     fold_of = np.full(groups.max() + 1, FOLDS)
     np.minimum.at(fold_of, groups, standard)
     if moved := int((fold_of[groups] != standard).sum()):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import tomllib
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,17 +11,24 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from curator.project.database import query_rows
+from curator.project.database import query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_parquet, write_text, written_whole
 from curator.project.folder import Project
-from curator.project.schemas import SPLITS
-from curator.sets.counts import count_rows
+from curator.project.progress import Progress, silent
 from curator.sets.planning import Summary, plan_set
 from curator.sets.recipes import Recipe
-from curator.sets.samples import Sample, samples_from_arrow, samples_to_arrow
-from curator.sets.variants import Variant, draw_variant
+from curator.sets.samples import Sample, samples_from_arrow
+from curator.sets.variants import Variant
+from curator.sets.writing import SetWriter
+
+COUNTS_FILE = "counts.parquet"
+_COUNTS = """
+SELECT split, part, label, count(*) FILTER (variant = 0) AS originals, count(*) FILTER (variant > 0) AS variants
+FROM splits JOIN samples USING (set_name, sample_id) WHERE set_name = ? GROUP BY ALL ORDER BY ALL
+"""
 
 Use = tuple[str, int]
 """A sample's id and a variant's number."""
@@ -40,14 +48,14 @@ class SampleSet:
         return hashlib.sha256(str((self.folder / "recipe.toml").stat().st_mtime_ns).encode()).hexdigest()[:6]
 
     def samples(self, sample_ids: list[str] | None = None) -> list[Sample]:
+        """Clip by clip, whatever their order in the file."""
         roots = {name: self.project.dataset(name).root for name in self.recipe.datasets}
-        table = read_parquet(self.folder / "samples.parquet")
-        if sample_ids is not None:
-            table = table.filter(pc.field("sample_id").isin(pa.array(sample_ids, pa.string())))
-        samples = samples_from_arrow(table, roots)
+        table = self._rows_about(sample_ids, "samples.parquet")
         # A file that was renamed, and indexed again, is found by its content.
-        sql = "SELECT dataset, content_hash, files FROM stored_clips WHERE dataset IN ?"
-        rows = query_rows(self.project, sql, [self.recipe.datasets])
+        sql = """SELECT dataset, content_hash, files FROM stored_clips
+                 WHERE dataset IN $1 AND ($2 IS NULL OR content_hash IN (SELECT unnest($2::VARCHAR[])))"""
+        hashes = None if sample_ids is None else table["content_hash"].to_pylist()
+        rows = query_rows(self.project, sql, [self.recipe.datasets, hashes])
         now = {(row["dataset"], row["content_hash"]): row["files"] for row in rows}
         return [
             replace(
@@ -56,43 +64,50 @@ class SampleSet:
                     s.footage, files=now.get((s.dataset, s.footage.content_hash), s.footage.files)
                 ),
             )
-            for s in samples
+            for s in sorted(samples_from_arrow(table, roots), key=lambda sample: sample.clip_id)
         ]
 
-    def splits(self) -> pd.DataFrame:
-        return read_parquet(self.folder / "splits.parquet").to_pandas()
+    def splits(self, split: int | None = None) -> pd.DataFrame:
+        """The rows of all splits, or of one."""
+        with (self.folder / "splits.parquet").open("rb") as file:
+            return pq.read_table(file, filters=None if split is None else [("split", "=", split)]).to_pandas()
 
     def counts(self) -> pd.DataFrame:
         """For each split, part and label: how many originals, and how many variants."""
-        rows = query_rows(
-            self.project, "SELECT sample_id, label FROM samples WHERE set_name = ?", [self.name]
-        )
-        return count_rows(self.splits(), {row["sample_id"]: row["label"] for row in rows})
+        file = self.folder / COUNTS_FILE  # Older sets and rebuilt ones lack it.
+        return (
+            read_parquet(file) if file.exists() else query(self.project, _COUNTS, [self.name])
+        ).to_pandas()
 
     def variants(self) -> dict[Use, Variant]:
         rows = read_parquet(self.folder / "variants.parquet").to_pylist()
         uses = [(row.pop("sample_id"), row.pop("variant")) for row in rows]
         return {use: Variant(**row) for use, row in zip(uses, rows, strict=True)}
 
+    def _rows_about(self, sample_ids: list[str] | None, name: str) -> pa.Table:
+        """Reads only the row groups that have any."""
+        if sample_ids is None:
+            return read_parquet(self.folder / name)
+        wanted = pa.array(sample_ids, pa.string())
+        with pq.ParquetFile(self.folder / name) as file:
+            tables = [file.schema_arrow.empty_table()]
+            for group in range(file.num_row_groups):
+                if pc.any(mask := pc.is_in(file.read_row_group(group, ["sample_id"])[0], wanted)).as_py():
+                    tables.append(file.read_row_group(group).filter(mask))
+        return pa.concat_tables(tables)
 
-def create_set(project: Project, name: str, recipe: Recipe) -> SampleSet:
+
+def create_set(project: Project, name: str, recipe: Recipe, progress: Progress = silent) -> SampleSet:
     folder = project.path("set", name)
     with project.working_on("set", name):
         if folder.exists():
             raise CuratorError(f"The set {name} exists, and a set never changes. Choose another name.")
-        plan = plan_set(project, recipe)
-        uses = plan.splits[["sample_id", "variant"]].drop_duplicates().to_dict("records")
-        variants = [
-            use | vars(draw_variant(recipe.seed, use["sample_id"], use["variant"], recipe.augmentation))
-            for use in uses
-        ]
-        splits = pa.Table.from_pandas(plan.splits.assign(set_name=name), SPLITS, preserve_index=False)
         with written_whole(folder) as partial:
             write_text(partial / "recipe.toml", recipe.as_toml())
+            with closing(SetWriter(partial, name, recipe)) as writer:
+                plan = plan_set(project, recipe, writer, progress)
             write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
-            write_parquet(partial / "samples.parquet", samples_to_arrow(name, plan.samples))
-            write_parquet(partial / "splits.parquet", splits)
-            write_parquet(partial / "variants.parquet", pa.Table.from_pylist(variants))
+            write_parquet(partial / COUNTS_FILE, pa.Table.from_pandas(plan.counts, preserve_index=False))
     return open_set(project, name)
 
 

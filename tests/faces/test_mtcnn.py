@@ -22,12 +22,12 @@ from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.records import View
 from curator.sets.cutting import LeftOut, TrackedEpisode, peak_sample
-from curator.sets.planning import plan_set
 from curator.sets.recipes import Recipe
 from curator.sets.rendering import render
 from curator.sets.store import create_set, open_set
 from curator.sets.variants import Variant
 from fer_models.inputs import Window
+from tests.sets.made_up import planned
 
 RECIPE = Recipe(datasets=["jaffe"], labels=["happiness", "surprise"])
 
@@ -53,9 +53,9 @@ def overlap_with_whole_picture(sample):
 
 
 def test_samples_are_cropped_to_mtcnns_box_and_keep_their_landmarks(boxed):
-    plan = plan_set(boxed, RECIPE)
+    plan = planned(boxed, RECIPE)
     track_datasets(boxed, "jaffe", detector="dlib")
-    plain = plan_set(boxed, RECIPE)
+    plain = planned(boxed, RECIPE)
 
     assert (plan.summary.detector, plain.summary.detector) == ("mtcnn", "dlib")
     for sample, usual in zip(plan.samples[::5], plain.samples[::5], strict=True):
@@ -84,9 +84,9 @@ def test_a_dataset_keeps_its_detector_for_new_and_corrected_clips(project, tmp_p
 
 def test_crops_are_never_mixed_or_stood_in_for(boxed):
     with pytest.raises(CuratorError, match="curator track mmi --detector mtcnn"):
-        plan_set(boxed, Recipe(datasets=["jaffe", "mmi"]))
+        planned(boxed, Recipe(datasets=["jaffe", "mmi"]))
 
-    sample = plan_set(boxed, RECIPE).samples[0]
+    sample = planned(boxed, RECIPE).samples[0]
     about = ("", "", None, "", "", "", find_clip(boxed, sample.clip_id).key_frames, sample.points, 9, 9)
     with pytest.raises(LeftOut, match="MTCNN found no face"):
         peak_sample(TrackedEpisode(*about, View(), sample.footage, np.full((1, 4), np.nan)), "")
@@ -94,7 +94,7 @@ def test_crops_are_never_mixed_or_stood_in_for(boxed):
     for file in boxed.path("dataset", "jaffe").glob("boxes/*"):
         file.unlink()
     with pytest.raises(CuratorError, match="the clip is not tracked"):
-        plan_set(boxed, RECIPE)
+        planned(boxed, RECIPE)
 
 
 def test_without_the_extra_a_release_rebuilds_and_tracking_says_what_to_install(

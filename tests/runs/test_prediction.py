@@ -20,12 +20,12 @@ from curator.project.folder import Project
 from curator.runs.dropped import label_dropped
 from curator.runs.prediction import open_model, predict, samples_for
 from curator.runs.training import train_run
-from curator.sets.planning import plan_set
 from curator.sets.recipes import Recipe
 from curator.sets.rendering import render
 from curator.sets.store import create_set
 from curator.sets.variants import Variant
 from fer_models.inputs import Window
+from tests.sets.made_up import planned
 
 RUN, LABELS = "ck-linear", ["happiness", "surprise"]
 STRANGER = Portrait(invent_person(40), (320, 240))
@@ -105,7 +105,7 @@ def test_a_model_that_needs_sequences_gives_a_still_no_label(model):
 @pytest.mark.parametrize(("dataset", "detector"), [("mmi", "dlib"), ("jaffe", "mtcnn")])
 def test_a_training_clip_gives_the_model_the_same_input_here(model, tracked, dataset, detector):
     track_datasets(tracked, dataset, workers=1, detector=detector)
-    samples = plan_set(tracked, Recipe(datasets=[dataset], accept_suggestions=True)).samples
+    samples = planned(tracked, Recipe(datasets=[dataset], accept_suggestions=True)).samples
     two_views = {clip.clip_id for clip in select_clips(tracked, "two_views", [])}
     suggested = [s for s in samples if s.frames_source == "suggestion" or s.footage.n_frames == 1]
     by_turn = {s.view.rotation: s for s in suggested if s.clip_id not in two_views}

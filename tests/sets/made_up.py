@@ -1,5 +1,7 @@
 """Datasets of tiny files with drawn landmarks, for tests that are about who goes where."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,6 +12,8 @@ from curator.faces.tracks import points_to_arrow
 from curator.project.database import query_rows
 from curator.project.files import write_parquet
 from curator.project.schemas import TRACKS
+from curator.sets.planning import plan_set
+from curator.sets.samples import samples_from_arrow
 from tests.datasets.trees import tiny_image, write_tree
 
 PORTRAIT = Portrait(invent_person(1), (320, 240))
@@ -30,3 +34,13 @@ def take_in(project, root, contents, others=None, **options):
         TRACKS.get_field_index("points"), "points", points.cast(TRACKS.field("points").type)
     )
     write_parquet(project.path("dataset", root.name) / "tracks/drawn.parquet", table)
+
+
+def planned(project, recipe):
+    """A plan with the samples and splits that passed by."""
+    samples, rows = [], []
+    keeper = SimpleNamespace(samples=samples.append, rows=rows.append, variants=lambda *_: None)
+    summary = plan_set(project, recipe, keeper).summary
+    roots = {name: project.dataset(name).root for name in recipe.datasets}
+    whole = list(samples_from_arrow(pa.concat_tables(samples), roots))
+    return SimpleNamespace(summary=summary, samples=whole, splits=pa.concat_tables(rows).to_pandas())

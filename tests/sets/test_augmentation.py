@@ -17,10 +17,10 @@ from curator.sets.augmentation import Augmentation
 from curator.sets.preview import TILE, Preview, Previews, clips_with_faces, preview_sample
 from curator.sets.recipes import Recipe
 from curator.sets.rendering import render, window_frames
-from curator.sets.selection import select_samples
 from curator.sets.variants import Variant, draw_variant
 from fer_models.inputs import Window
 from fer_models.preprocessing import MODEL_INPUTS
+from tests.sets.made_up import planned
 
 VIDEO = "mmi/S005-001"
 EVERYTHING = Augmentation(blur=0.02, noise=0.1, occlusion=0.4)
@@ -123,7 +123,7 @@ pickle.dump([render(sample, [variant], window).images[0] for variant in variants
 
 @pytest.mark.parametrize("dataset", ["mmi", "jaffe"])
 def test_the_preview_cuts_the_sample_that_a_set_would(tracked, dataset):
-    samples = select_samples(tracked, Recipe(datasets=[dataset], accept_suggestions=True)).samples
+    samples = planned(tracked, Recipe(datasets=[dataset], accept_suggestions=True)).samples
     for of_set in samples[::3]:
         shown = preview_sample(tracked, of_set.clip_id)
         for field in ("sample_id", "label", "peak_frame", "first_frame", "last_frame", "crop"):

@@ -31,7 +31,7 @@ def dealt(people, n_folds, seed=0):
     ids=["subject", "content", "merged through a third", "no subjects"],
 )
 def test_one_person_or_one_content_is_one_group(subjects, hashes, merges, together):
-    assert inseparable_groups(subjects, hashes, merges).tolist() == together
+    assert inseparable_groups(subjects, list(hashes), merges).tolist() == together
 
 
 @given(PEOPLE, st.integers(2, 5), st.integers(0, 99))

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from curator.marks.corrections import merge_subjects
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
-from curator.sets.planning import plan_set
 from curator.sets.recipes import Recipe
-from tests.sets.made_up import take_in
+from tests.sets.made_up import planned, take_in
 
 LABELS = st.sampled_from(["anger", "fear", "happiness"])
 PEOPLE = st.lists(
@@ -46,7 +45,7 @@ def test_people_are_apart_tests_whole_training_level_and_the_seed_decides(tmp_pa
 
     for recipe in recipes:
         try:
-            plan = plan_set(project, recipe)
+            plan = planned(project, recipe)
         except CuratorError:
             reject()
         about = {
@@ -67,4 +66,4 @@ def test_people_are_apart_tests_whole_training_level_and_the_seed_decides(tmp_pa
                 assert (train["variant"] > 0).groupby(train["label"]).mean().nunique() == 1
         tested = rows[rows["part"] == "test"]["sample_id"]
         assert tested.is_unique and (len(tested) < len(about)) == (recipe.folds == "single")
-    assert plan_set(project, recipe).splits.equals(plan.splits)
+    assert planned(project, recipe).splits.equals(plan.splits)

@@ -17,7 +17,7 @@ from curator.sets.planning import plan_set
 from curator.sets.recipe_files import BUILT_IN, load_recipe
 from curator.sets.recipes import Recipe, make_recipe
 from curator.sets.store import create_set, open_set
-from tests.sets.made_up import take_in
+from tests.sets.made_up import planned, take_in
 
 CODES = {label: code for code, label in EMOTIONS.items()}
 PAIRS = """SELECT label, count(DISTINCT (sample_id, variant)) AS n
@@ -66,7 +66,7 @@ def test_the_papers_table_and_the_standard_folds_follow_from_ck_s_names(real_dat
         224,
         624,
     ]
-    plan = plan_set(project, load_recipe("ccran-ckplus", datasets=["ck"]))
+    plan = planned(project, load_recipe("ccran-ckplus", datasets=["ck"]))
     sizes = plan.splits.query("part == 'test'").groupby("split").size().tolist()
     assert sizes == [33, 39, 40, 35, 30, 37, 29, 29, 33, 22]
     assert any("no fear in fold 9" in note for note in plan.summary.notes)
@@ -83,10 +83,10 @@ def test_the_ck_recipe_cuts_neutral_from_contempt_and_its_folds_ignore_filters(p
     assert made.summary.left_out["the clip has fewer than 9 frames"] == 1
     assert "tilt gives the class away" in str(made.summary.notes)
     assert "13 labelled people, not 118" in made.summary.notes[0]
-    assert people_by_fold(plan_set(project, recipe))[:2] == [["S011"], ["S002", "S012"]]
+    assert people_by_fold(planned(project, recipe))[:2] == [["S011"], ["S002", "S012"]]
 
     merge_subjects(project, "ck/S011", "ck/S012", "ann")
-    plan = plan_set(project, recipe)
+    plan = planned(project, recipe)
     assert people_by_fold(plan)[0] == ["S011", "S012"]
     assert "left their standard fold" in plan.summary.notes[1]
 
@@ -97,7 +97,7 @@ def test_the_oulu_recipe_takes_one_light_and_eight_people_in_a_row(project, tmp_
         f"{clip}/00{n}.jpeg" for clip in [*clips, "NI/Strong/P001/Fear", "VL/Dark/P001/Fear"] for n in (0, 1)
     ]
     take_in(project, tmp_path / "oulu", {name: name for name in names})
-    plan = plan_set(project, load_recipe("ccran-oulu", datasets=["oulu"], labels=[]))
+    plan = planned(project, load_recipe("ccran-oulu", datasets=["oulu"], labels=[]))
     assert people_by_fold(plan) == [[f"P{8 * fold + n:03}" for n in range(1, 9)] for fold in range(10)]
     assert plan.summary.left_out == {"its camera was filtered out": 1, "its light was filtered out": 1}
     assert plan.summary.notes == []

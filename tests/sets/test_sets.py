@@ -1,6 +1,8 @@
 import re
 import shutil
+from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 from curator.datasets.indexing import index_dataset
@@ -13,6 +15,7 @@ from curator.project.errors import CuratorError
 from curator.sets.planning import plan_set
 from curator.sets.recipes import Recipe, make_recipe
 from curator.sets.rendering import render
+from curator.sets.samples import samples_from_arrow
 from curator.sets.selection import select_samples
 from curator.sets.store import create_set, open_set
 from curator.sets.variants import Variant
@@ -24,7 +27,7 @@ CLIP = "mmi/S005-002"
 
 
 def uses(project, name):
-    sql = "FROM splits JOIN samples USING (set_name, sample_id) WHERE set_name = ?"
+    sql = "FROM splits JOIN samples USING (set_name, sample_id) WHERE set_name = ? ORDER BY ALL"
     return query(project, sql, [name]).to_pandas()
 
 
@@ -34,7 +37,9 @@ def mark(project, *episodes, clip=CLIP, status="done"):
 
 
 def samples_of(project, **choices):
-    samples = select_samples(project, Recipe(datasets=["mmi"], **choices)).samples
+    tables = []
+    select_samples(project, Recipe(datasets=["mmi"], **choices), tables.append)
+    samples = samples_from_arrow(pa.concat_tables(tables), {"mmi": Path()}) if tables else []
     return [sample for sample in samples if sample.clip_id == CLIP]
 
 

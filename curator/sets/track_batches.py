@@ -1,0 +1,93 @@
+"""The landmarks of many episodes, read once and in the order in which they are stored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from curator.faces.geometry import Points
+from curator.faces.tracks import points_from_arrow
+from curator.sets.folds import Indices
+
+FRAMES_PER_BATCH = 32_768
+
+
+@dataclass(frozen=True)
+class TrackBatch:
+    """All the episodes of a clip are in one batch."""
+
+    rows: Indices
+    """Of the episodes' table, ascending."""
+    starts: Indices
+    """Where each one's clip begins in `points`."""
+    points: Points
+    """(frames, 68, 2)"""
+
+
+def track_batches(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> Iterator[TrackBatch]:
+    """For these rows of `episodes`, which are of this dataset."""
+    pieces: list[tuple[Indices, Indices, pa.ListArray]] = []
+    held = 0
+    for own, places, tracks in _stored_tracks(dataset_folder, episodes, rows):
+        pieces.append((own, held + tracks.offsets.to_numpy()[places], tracks.values))
+        held += len(tracks.values)
+        if held >= FRAMES_PER_BATCH:
+            yield _joined(pieces)
+            pieces, held = [], 0
+    if pieces:
+        yield _joined(pieces)
+
+
+def runs(starts: Indices, lengths: Indices) -> Indices:
+    """`start`, `start + 1` and so on, for each start in turn."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def _stored_tracks(
+    dataset_folder: Path, episodes: pa.Table, rows: Indices
+) -> Iterator[tuple[Indices, Indices, pa.ListArray]]:
+    """Some episodes' rows, the place of each one's track among those that follow, and the tracks' points."""
+    hashes = _as_bytes(episodes["content_hash"].take(rows))
+    order = np.argsort(hashes)
+    hashes, rows = hashes[order], rows[order]
+    corrections, n_frames = episodes["correction"].combine_chunks(), episodes["n_frames"].to_numpy()
+    unread = np.ones(len(episodes), bool)
+    for path in sorted(dataset_folder.glob("tracks/*.parquet")):
+        with pq.ParquetFile(path, pre_buffer=False) as file:
+            keys = file.read(["content_hash", "correction"], use_threads=False)
+            stored = _as_bytes(keys["content_hash"])
+            first = np.searchsorted(hashes, stored)
+            counts = np.searchsorted(hashes, stored, "right") - first
+            own, places = rows[runs(first, counts)], np.arange(len(stored)).repeat(counts)
+            same = np.asarray(pc.equal(corrections.take(own), keys["correction"].take(places)))
+            # While tracks are being replaced, a clip has one in each of two files.
+            own, places = own[same & unread[own]], places[same & unread[own]]
+            unread[own] = False
+            if not len(own):
+                continue
+            size = max(1, FRAMES_PER_BATCH // int(n_frames[own].max()))
+            start = 0
+            for batch in file.iter_batches(size, columns=["points"], use_threads=False):
+                here = slice(*np.searchsorted(places, [start, start + len(batch)]))
+                if len(own[here]):
+                    yield own[here], places[here] - start, batch["points"]
+                start += len(batch)
+
+
+def _joined(pieces: list[tuple[Indices, Indices, pa.ListArray]]) -> TrackBatch:
+    rows, starts, frames = zip(*pieces, strict=True)
+    in_order, first = np.unique(np.concatenate(rows), return_index=True)
+    return TrackBatch(in_order, np.concatenate(starts)[first], points_from_arrow(pa.concat_arrays(frames)))
+
+
+def _as_bytes(texts: pa.ChunkedArray) -> NDArray[np.bytes_]:
+    """A chunk at a time, since a Python object for each takes twice the memory."""
+    chunks = pa.table([texts], ["text"]).to_batches(FRAMES_PER_BATCH)
+    return np.concatenate(
+        [np.array(chunk["text"].to_pylist(), bytes) for chunk in chunks] or [np.array([], bytes)]
+    )
