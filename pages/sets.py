@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from curator.jobs import start_job
 from curator.sets.options import options_for
-from curator.sets.store import create_set, newest_sets, open_set
+from curator.sets.sizes import is_small
+from curator.sets.store import create_set, newest_sets, open_set, place_for_set
 from curator.web import widgets
 from curator.web.exporting import offer_export
 from curator.web.importing import offer_rebuild
@@ -36,12 +38,24 @@ def offer_new_set() -> None:
             st.popover("Recipe file", type="tertiary").code(recipe.as_toml(), language="toml")
         widgets.show_command("set", "create", name or "NAME", *options_for(recipe))
         if create:
-            with st.spinner("Making the set…"):
-                st.query_params.from_dict({"set": create_set(project, name, recipe).name})
+            if is_small(project, recipe.datasets):
+                with st.spinner("Making the set…"):
+                    create_set(project, name, recipe)
+            else:
+                place_for_set(project, name)
+                start_job(project, "set", name=name, recipe=recipe.model_dump_json())
+            st.session_state["new_set"] = name
             st.rerun()
+    # A running job shows in any tab, and a failed one only where it was asked for.
+    job = widgets.latest_job("set")
+    if widgets.is_running(job) or (job and job.request.arguments["name"] == st.session_state.get("new_set")):
+        widgets.show_job(job)
 
 
 st.title("Sets")
+if st.session_state.get("new_set") in project.names("set"):
+    st.query_params.from_dict({"set": st.session_state.pop("new_set")})
+    st.rerun()
 if not project.names("dataset"):
     st.info("A set is made from datasets, and there is none yet.")
     widgets.link_to("datasets")

@@ -79,8 +79,8 @@ class SampleSet:
             read_parquet(file) if file.exists() else query(self.project, _COUNTS, [self.name])
         ).to_pandas()
 
-    def variants(self) -> dict[Use, Variant]:
-        rows = read_parquet(self.folder / "variants.parquet").to_pylist()
+    def variants(self, sample_ids: list[str] | None = None) -> dict[Use, Variant]:
+        rows = self._rows_about(sample_ids, "variants.parquet").to_pylist()
         uses = [(row.pop("sample_id"), row.pop("variant")) for row in rows]
         return {use: Variant(**row) for use, row in zip(uses, rows, strict=True)}
 
@@ -98,17 +98,19 @@ class SampleSet:
 
 
 def create_set(project: Project, name: str, recipe: Recipe, progress: Progress = silent) -> SampleSet:
-    folder = project.path("set", name)
-    with project.working_on("set", name):
-        if folder.exists():
-            raise CuratorError(f"The set {name} exists, and a set never changes. Choose another name.")
-        with written_whole(folder) as partial:
-            write_text(partial / "recipe.toml", recipe.as_toml())
-            with closing(SetWriter(partial, name, recipe)) as writer:
-                plan = plan_set(project, recipe, writer, progress)
-            write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
-            write_parquet(partial / COUNTS_FILE, pa.Table.from_pandas(plan.counts, preserve_index=False))
+    with project.working_on("set", name), written_whole(place_for_set(project, name)) as partial:
+        write_text(partial / "recipe.toml", recipe.as_toml())
+        with closing(SetWriter(partial, name, recipe)) as writer:
+            plan = plan_set(project, recipe, writer, progress)
+        write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
+        write_parquet(partial / COUNTS_FILE, pa.Table.from_pandas(plan.counts, preserve_index=False))
     return open_set(project, name)
+
+
+def place_for_set(project: Project, name: str) -> Path:
+    if (folder := project.path("set", name)).exists():
+        raise CuratorError(f"The set {name} exists, and a set never changes. Choose another name.")
+    return folder
 
 
 def open_set(project: Project, name: str) -> SampleSet:
