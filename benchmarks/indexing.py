@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -62,17 +62,21 @@ def write_sequences(root: Path) -> None:
     """Drawing is slow, so files share pixels. Bytes after a PNG's end make each another file."""
     content = encoded(_mottled(490, 640), ".png")
     for clip, frames in enumerate(np.array_split(range(FRAMES), CLIPS)):
-        write_sequence(root, clip, len(frames), lambda frame: content)
+        write_sequence(root, clip, [content + os.urandom(8) for _ in frames])
 
 
-def write_sequence(root: Path, clip: int, n_frames: int, png_of: Callable[[int], bytes]) -> None:
+def write_sequence(root: Path, clip: int, frames: Sequence[bytes | Path]) -> None:
+    """Each frame is a PNG's content, or a file to link to."""
     subject, take = f"S{clip // 3 % 1000:03}", f"{clip // 3000 * 3 + clip % 3 + 1:03}"
     images, emotions = (root / top / subject / take for top in ("cohn-kanade-images", "Emotion"))
     for folder in (images, emotions):
         folder.mkdir(parents=True)
-    for frame in range(n_frames):
-        name = f"{subject}_{take}_{frame + 1:08}"
-        (images / f"{name}.png").write_bytes(png_of(frame) + name.encode())
+    for number, frame in enumerate(frames, 1):
+        name = f"{subject}_{take}_{number:08}"
+        if isinstance(frame, Path):
+            (images / f"{name}.png").hardlink_to(frame)
+        else:
+            (images / f"{name}.png").write_bytes(frame)
     (emotions / f"{name}_emotion.txt").write_text(f"   {(5, 7, 1)[clip % 3]:.7e}\n")
 
 

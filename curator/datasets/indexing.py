@@ -85,7 +85,7 @@ def index_dataset(
         ]
         write_parquet(folder / "subjects.parquet", pa.Table.from_pylist(described, SUBJECTS))
         save_findings(project, name, "index", manifest.findings)
-        write_parquet(folder / "clips.parquet", pa.Table.from_pylist(rows, CLIPS))
+        write_parquet(folder / "clips.parquet", pa.Table.from_struct_array(pa.array(rows, pa.struct(CLIPS))))
         result = Indexed(
             dataset=name,
             layout=reading.layout,

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from curator.datasets import probing
 from curator.datasets.indexing import index_dataset
 from curator.datasets.overview import dataset_overviews
 from curator.exchange.frames import export_frame
@@ -33,6 +35,38 @@ def test_a_second_run_reads_only_what_changed(project, raw):
     assert clips_in(project, "content_hash") == hashes
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda project, raw: {"labels": {"sad": "down"}},
+        lambda project, raw: {"pattern": "{subject}/{label}.png"},
+        lambda project, raw: (raw / "happy/a.png").rename(raw / "sad/a.png") and {},
+        lambda project, raw: (raw.parent / "people.csv").write_text("path,subject\nsad/c.png,bo\n") and {},
+    ],
+)
+def test_manifests_are_written_again_only_after_a_change(project, raw, tmp_path, change):
+    (table := tmp_path / "people.csv").write_text("path,subject\nsad/c.png,al\n")
+    first = index_dataset(project, raw, layout="folders", tables=[table])
+    manifest = project.path("dataset", "raw") / "clips.parquet"
+    written, clips = manifest.stat().st_ino, clips_in(project)
+    assert index_dataset(project, raw) == replace(first, files_read=0)
+    assert manifest.stat().st_ino == written
+
+    manifest.unlink()
+    index_dataset(project, raw)
+    assert clips_in(project) == clips
+    index_dataset(project, raw, **change(project, raw))
+    assert clips_in(project) != clips
+
+
+def test_processes_read_many_files_as_threads_read_few(project, raw, tmp_path, monkeypatch):
+    index_dataset(project, write_tree(raw, others={"sad/empty.png": ""}))
+    monkeypatch.setattr(probing, "FILES_WORTH_PROCESSES", 0)
+    index_dataset(other := Project(tmp_path / "other"), raw)
+    assert clips_in(other, "content_hash") == clips_in(project, "content_hash")
+    assert findings_in(other) == findings_in(project) != {}
+
+
 def test_the_name_pattern_and_renamed_labels_are_kept_from_the_last_run(project, raw):
     index_dataset(project, raw, "mine", pattern="{label}/{subject}.png", labels={"Joy": "smile"})
     assert index_dataset(project, raw).dataset == "mine"
@@ -49,6 +83,7 @@ def test_renaming_a_label_that_no_clip_has_is_reported(project, raw):
     [
         ("x.png", b"", "it is empty"),
         ("x.png", tiny_image("x")[:-20], "damaged"),
+        ("x.png", tiny_image("x").replace(b"IDATx", b"IDATy"), "a checksum is wrong"),
         ("x.jpg", tiny_image("x", "JPEG")[:-6], "damaged"),
         ("x.bmp", tiny_image("x", "BMP")[:-40], "damaged"),
         ("x.jpg", b"<html>Not found</html>", "cannot be read"),

@@ -1,0 +1,148 @@
+"""How each command's time and memory grow with its job: `python -m benchmarks.growth [PART...]`.
+
+The parts are 1x, 10x and 100x the size of CK+, and 6min and 60min of video. Frames are small and synthetic.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import cv2
+import numpy as np
+import psutil
+import pyarrow as pa
+
+from benchmarks.indexing import CLIPS, FRAMES, write_sequence
+from benchmarks.measuring import scratch, show
+from curator.datasets.indexing import index_dataset
+from curator.demo.layouts.acting import neutral_to_peak
+from curator.demo.layouts.video import write_video
+from curator.demo.people import invent_person
+from curator.demo.portrait import Portrait
+from curator.faces.tracking import CLIPS_PER_ROW_GROUP, track_datasets
+from curator.media.pictures import Picture, encoded, resized
+from curator.project.database import query
+from curator.project.files import write_parquet
+from curator.project.folder import Project
+from curator.project.schemas import TRACKS
+
+PARTS = ["1x", "10x", "100x", "6min", "60min"]
+LABELS = ["happiness", "surprise", "anger"]
+"""In the order in which `write_sequence` gives them."""
+SIZE = (192, 144)
+LENGTH = round(FRAMES / CLIPS)
+RATE = 25
+MOST_TRACKED = MOST_TRAINED = 10
+"""Larger sizes would take several minutes each. `--all` runs them too."""
+CLIPS_PER_TRACK_FILE = 1024
+LOOK_EVERY_S = 0.05
+
+Take = list[Picture]
+
+
+def main(words: list[str]) -> None:
+    takes = _draw_takes()
+    for part in [word for word in words if word != "--all"] or PARTS:
+        with scratch() as folder:
+            if part.endswith("x"):
+                _dataset(folder, takes, int(part.removesuffix("x")), everything="--all" in words)
+            else:
+                _video(folder, takes[0], int(part.removesuffix("min")))
+
+
+def _dataset(folder: Path, takes: list[Take], times: int, *, everything: bool) -> None:
+    print(f"\n{times}× CK+: {times * CLIPS:,} clips, {times * CLIPS * LENGTH:,} PNGs of {SIZE[0]}×{SIZE[1]}")
+    project = Project(folder / "project")
+    _write_dataset(folder / "ck", takes, times * CLIPS)
+    _measure(project, "index", folder / "ck")
+    if everything or times <= MOST_TRACKED:
+        _measure(project, "track")
+    else:
+        show("  track", "skipped: the steps below rest on generated tracks")
+        _copy_tracks(project, takes, folder)
+    _measure(project, "check")
+    _measure(project, "set", "create", "ck", "--dataset", "ck", "--folds", 3)
+    _measure(project, "export", "ck", folder / "export", "--size", 48)
+    if everything or times <= MOST_TRAINED:
+        _measure(project, "train", "ck", "--name", "linear")
+        _measure(project, "results", "linear")
+    else:
+        show("  train, results", "skipped")
+
+
+def _video(folder: Path, take: Take, minutes: int) -> None:
+    n_frames, project = minutes * 60 * RATE, Project(folder / "project")
+    print(f"\nA video of {minutes} minutes: {n_frames:,} frames of {SIZE[0]}×{SIZE[1]}")
+    episode = [*take[:1] * 8 * RATE, *take, *take[::-1]]
+    write_video(folder / "raw/happy/long.mp4", islice(cycle(episode), n_frames), RATE)
+    _measure(project, "index", folder / "raw")
+    _measure(project, "track")
+    _measure(project, "frame", "raw/happy/long", n_frames - 1, "--out", folder / "last.png")
+
+
+def _measure(project: Project, *words: object) -> None:
+    """Memory is the most that the command and its child processes were seen to hold together."""
+    command = [sys.executable, "-m", "curator", "--project", str(project.folder), *map(str, words)]
+    start, cpu_before, peak = time.perf_counter(), sum(os.times()[2:4]), 0
+    with TemporaryFile("w+") as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(LOOK_EVERY_S)
+        if process.returncode:
+            output.seek(0)
+            sys.exit(f"{words[0]} failed:\n{output.read()}")
+    seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_before
+    show(f"  {words[0]}", f"{seconds:6.1f} s {cpu:6.1f} s of CPU {peak / 1e6:7,.0f} MB")
+
+
+def _draw_takes() -> list[Take]:
+    portrait, random, takes = Portrait(invent_person(0), (640, 480)), np.random.default_rng(0), []
+    for label in LABELS:
+        frames = list(neutral_to_peak(label, random).frames(portrait, random))
+        takes.append([resized(frames[n], *SIZE) for n in np.linspace(0, len(frames) - 1, LENGTH, dtype=int)])
+    return takes
+
+
+def _write_dataset(root: Path, takes: list[Take], clips: int) -> None:
+    """Clips share their frames, but for the middle one, by which `check` would take them for copies."""
+    random = np.random.default_rng(0)
+    pool = root.with_name(f"{root.name}-frames")
+    pool.mkdir()
+    shared: list[list[Path | bytes]] = [[] for _ in takes]
+    for files, take, label in zip(shared, takes, LABELS, strict=True):
+        for number, frame in enumerate(take):
+            files.append(path := pool / f"{label}-{number}")
+            path.write_bytes(encoded(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), ".png"))  # type: ignore[arg-type]
+    for clip in range(clips):
+        frames, middle = list(shared[clip % len(takes)]), takes[clip % len(takes)][LENGTH // 2][..., 1].copy()
+        for margin in (middle[:, :48], middle[:, -48:]):
+            margin[:] = np.kron(random.integers(0, 256, (SIZE[1] // 12, 4)), np.ones((12, 12)))
+        frames[LENGTH // 2] = encoded(middle, ".png")
+        write_sequence(root, clip, frames)
+
+
+def _copy_tracks(project: Project, takes: list[Take], folder: Path) -> None:
+    """Each clip gets the track of one clip with its label."""
+    _write_dataset(folder / "few", takes, len(takes))
+    index_dataset(few := Project(folder / "few-project"), folder / "few")
+    track_datasets(few, workers=1)
+    tracks = query(few, "SELECT label, t.* FROM stored_tracks t JOIN clips USING (content_hash)")
+    labels = tracks["label"].to_pylist()
+    sql = "SELECT dataset, content_hash, label FROM clips"
+    for number, clips in enumerate(query(project, sql).to_batches(CLIPS_PER_TRACK_FILE)):
+        copied = tracks.take([labels.index(label) for label in clips["label"].to_pylist()])
+        columns = {name: (clips if name in clips.column_names else copied)[name] for name in TRACKS.names}
+        file = project.path("dataset", "ck") / f"tracks/{number}.parquet"
+        write_parquet(file, pa.table(columns, TRACKS), CLIPS_PER_ROW_GROUP)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
