@@ -11,7 +11,7 @@ from curator.project.records import Finding
 
 # Indexing may name a clip that it then could not make. Such a finding is about its file.
 _PLACED = """SELECT dataset, check_name, severity, message, f.path, c.clip_id, other_clip_id, frame
-             FROM findings f LEFT JOIN stored_clips c USING (dataset, clip_id)"""
+             FROM findings f LEFT JOIN clips c USING (dataset, clip_id)"""
 # Both clips of a pair have a finding, and several steps may fail on one file. Each is listed once.
 _OPEN = f"""
 WITH placed AS ({_PLACED}), gone AS (SELECT clip_id FROM exclusions), open AS (
@@ -48,11 +48,16 @@ def open_findings(
     project: Project, datasets: Sequence[str], check: str | None = None, rows: range | None = None
 ) -> list[OpenFinding]:
     """Errors first. A finding is closed once a clip or file that it names is excluded."""
-    sql = f"""{_OPEN}, named AS (SELECT clip_id, dataset || '/' || subject AS subject FROM stored_clips)
-        SELECT open.*, own.subject, other.subject AS other_subject
-        FROM open LEFT JOIN named own USING (clip_id) LEFT JOIN named other ON other.clip_id = other_clip_id
-        WHERE check_name = coalesce($check, check_name)
-        ORDER BY severity != 'error', check_name, dataset, path, message LIMIT $limit OFFSET $offset"""
+    order = "ORDER BY severity != 'error', check_name, dataset, path, message"
+    sql = f"""{_OPEN}, listed AS (
+            FROM open WHERE check_name = coalesce($check, check_name) {order} LIMIT $limit OFFSET $offset
+        ), named AS (
+            SELECT clip_id, dataset || '/' || subject AS subject FROM clips
+            WHERE clip_id IN (SELECT unnest([clip_id, other_clip_id]) FROM listed)
+        )
+        SELECT listed.*, own.subject, other.subject AS other_subject
+        FROM listed LEFT JOIN named own USING (clip_id) LEFT JOIN named other ON other.clip_id = other_clip_id
+        {order}"""
     page = {"limit": None if rows is None else len(rows), "offset": rows.start if rows else 0}
     parameters = {"datasets": list(datasets), "files": excluded_files(project), "check": check, **page}
     return [OpenFinding(**row) for row in query_rows(project, sql, parameters)]
@@ -73,21 +78,17 @@ def exclude_file(project: Project, file: str, author: str, *, excluded: bool = T
         raise CuratorError(
             f"No finding names the file {file!r}. Write it as DATASET/PATH; for a clip, use `curator exclude`."
         )
-    sql = (
-        "SELECT max(id) AS id FROM live_events WHERE kind = 'exclusion' AND content_hash = '' AND target = ?"
-    )
+    sql = "SELECT max(id) AS id FROM project_events WHERE kind = 'exclusion' AND target = ?"
     (current,) = query_rows(project, sql, [file])
     replace_event(project, current["id"], Event("exclusion", author, file, {"excluded": excluded}))
 
 
 def excluded_files(project: Project) -> list[str]:
-    sql = """SELECT target FROM live_events
-             WHERE kind = 'exclusion' AND content_hash = '' AND (payload ->> 'excluded') = 'true' ORDER BY seq DESC"""
+    sql = """SELECT target FROM project_events
+             WHERE kind = 'exclusion' AND (payload ->> 'excluded') = 'true' ORDER BY seq DESC"""
     return [row["target"] for row in query_rows(project, sql)]
 
 
 def excluded_clips(project: Project, datasets: Sequence[str]) -> list[str]:
-    sql = (
-        "SELECT clip_id FROM exclusions JOIN stored_clips USING (clip_id) WHERE dataset IN ? ORDER BY clip_id"
-    )
+    sql = "SELECT clip_id FROM clips WHERE excluded AND dataset IN ? ORDER BY clip_id"
     return [row["clip_id"] for row in query_rows(project, sql, [list(datasets)])]

@@ -7,25 +7,19 @@ from curator.project.folder import Project
 from curator.project.labels import in_label_order
 
 PAGE_SIZE = 40
-READY = (
-    "clip_id IN (SELECT clip_id FROM decisions "
-    "WHERE label = 'neutral' OR (label IS NOT NULL AND peak_frame IS NOT NULL))"
-)
 STATES = {
-    "ready": READY,
-    "to mark": f"NOT excluded AND NOT {READY}",
+    "ready": "ready",
+    "to mark": "NOT excluded AND NOT ready",
     "unlabelled": "labels = []",
-    "disputed": "clip_id IN (SELECT clip_id FROM disputes)",
+    "disputed": "disputed",
     "excluded": "excluded",
     "not tracked": "n_found IS NULL",
     "no face": "n_found = 0",
     "with findings": "clip_id IN (SELECT clip_id FROM findings WHERE severity != 'info')",
 }
 _LABELLED = """(
-    SELECT c.*, coalesce(decided, if(label IS NULL, [], [label])) AS labels
-    FROM clips c LEFT JOIN (SELECT clip_id, list_sort(list(DISTINCT label)) AS decided
-                            FROM decisions WHERE label IS NOT NULL GROUP BY 1) USING (clip_id)
-    WHERE dataset = $dataset)"""
+    SELECT *, coalesce(decided_labels, if(label IS NULL, [], [label])) AS labels
+    FROM folded.clip_states WHERE dataset = $dataset)"""
 
 
 @dataclass(frozen=True)
@@ -65,7 +59,7 @@ def labels_in(project: Project, dataset: str) -> list[str]:
 
 
 def subjects_in(project: Project, dataset: str, most: int = 5_000) -> list[str]:
-    sql = "SELECT subject FROM subjects WHERE dataset = ? ORDER BY subject LIMIT ?"
+    sql = "SELECT DISTINCT subject FROM clips WHERE dataset = ? AND subject IS NOT NULL ORDER BY subject LIMIT ?"
     return query(project, sql, [dataset, most])["subject"].to_pylist()
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from curator.datasets.gallery import READY
 from curator.project.database import query, query_rows
 from curator.project.folder import Project
 
@@ -33,16 +32,15 @@ def dataset_overviews(project: Project) -> list[Overview]:
     datasets = project.settings().datasets
     rows = query_rows(
         project,
-        f"""SELECT dataset AS name, count(*) AS clips, count(DISTINCT subject) AS subjects,
-                  sum(n_frames)::BIGINT AS frames, count(n_found) AS tracked,
-                  count(*) FILTER (n_found = 0) AS without_face,
-                  count(*) FILTER ({READY}) AS ready,
-                  coalesce(any_value(findings), 0) AS findings, any_value(published) AS published
-           FROM clip_records LEFT JOIN (
-               SELECT dataset, count(*) FILTER (check_name != 'published-counts') AS findings,
-                      any_value(message) FILTER (check_name = 'published-counts') AS published
-               FROM findings GROUP BY 1) USING (dataset)
-           GROUP BY dataset ORDER BY dataset""",
+        """SELECT dataset AS name, counted.* EXCLUDE (dataset), coalesce(findings, 0) AS findings, published
+           FROM (SELECT dataset, count(*) AS clips, count(DISTINCT subject) AS subjects,
+                        sum(n_frames)::BIGINT AS frames, count(n_found) AS tracked,
+                        count(*) FILTER (n_found = 0) AS without_face, count(*) FILTER (ready) AS ready
+                 FROM folded.clip_states GROUP BY dataset) counted
+                LEFT JOIN (SELECT dataset, count(*) FILTER (check_name != 'published-counts') AS findings,
+                                  any_value(message) FILTER (check_name = 'published-counts') AS published
+                           FROM findings GROUP BY dataset) USING (dataset)
+           ORDER BY dataset""",
     )
     return [
         Overview(root=(d := datasets[row["name"]]).root, layout=d.pattern or d.layout, **row) for row in rows
@@ -58,5 +56,5 @@ def dataset_findings(project: Project, dataset: str) -> pd.DataFrame:
 
 
 def decided_labels(project: Project, datasets: list[str]) -> list[str]:
-    sql = "SELECT DISTINCT label FROM decisions WHERE split_part(clip_id, '/', 1) IN ? AND label IS NOT NULL"
+    sql = "SELECT DISTINCT unnest(decided_labels) AS label FROM folded.clip_states WHERE dataset IN ?"
     return query(project, sql, [datasets])["label"].to_pylist()

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from curator.datasets.overview import decided_labels
 from curator.faces.geometry import Points, aligned, is_found, to_upright
 from curator.faces.movements import NO_PEAK, movements_in, resting_face
 from curator.faces.tracks import points_from_arrow
@@ -168,9 +169,7 @@ def formulas_for(choice: Formulas) -> list[Formula]:
 
 
 def expressions_in(project: Project, dataset: str) -> list[str]:
-    sql = """SELECT DISTINCT d.label FROM decisions d JOIN stored_clips USING (clip_id)
-             WHERE dataset = ? AND d.label != ?"""
-    return in_label_order(query(project, sql, [dataset, NEUTRAL])["label"].to_pylist())
+    return in_label_order(set(decided_labels(project, [dataset])) - {NEUTRAL})
 
 
 def clip_energy(project: Project, dataset: str, clip_id: str, formula: Formula = "distance") -> ClipEnergy:

@@ -6,7 +6,7 @@ The libraries' functions take one table a call. These take every resample at onc
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 1_000
 
@@ -21,11 +21,13 @@ class Estimate:
     items: int
 
 
-def krippendorff_alpha(votes: NDArray[np.integer]) -> Estimate:
-    """Nominal α from (items, labels) counts of votes."""
-    patterns, repeats = np.unique(votes[votes.sum(1) > 1], axis=0, return_counts=True)
-    if not len(patterns):
+def krippendorff_alpha(votes: NDArray[np.integer], items: ArrayLike = 1) -> Estimate:
+    """Nominal α from (rows, labels) counts of votes. Each row stands for its number of `items`."""
+    compared = votes.sum(1) > 1
+    if not compared.any():
         return Estimate(None, None, 0)
+    patterns, pattern_of = np.unique(votes[compared], axis=0, return_inverse=True)
+    repeats = np.bincount(pattern_of.ravel(), np.broadcast_to(items, len(votes))[compared]).astype(int)
     raters = patterns.sum(1)
     disagreeing = (raters**2 - (patterns**2).sum(1)) / (raters - 1)
     weights = _with_resamples(repeats)

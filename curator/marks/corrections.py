@@ -50,7 +50,7 @@ def _record(
 ) -> None:
     rows = query_rows(
         project,
-        "SELECT clip_id, content_hash, id FROM stored_clips "
+        "SELECT clip_id, content_hash, id FROM clips "
         "LEFT JOIN (SELECT clip_id, id FROM clip_events WHERE kind = ?) USING (clip_id) WHERE clip_id IN ?",
         [kind, list(clip_ids)],
     )

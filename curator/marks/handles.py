@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from curator.marks.raters import project_secret
 from curator.project.clips import footage_from_row, select_clips
-from curator.project.database import query_rows
+from curator.project.database import query_rows, with_content
 from curator.project.folder import Project
 from curator.project.records import Clip, Footage
 
@@ -30,8 +30,7 @@ def ids_with_handles(project: Project, handles: Sequence[str]) -> dict[str, tupl
     secret, copies = project_secret(project), dict[str, list[tuple[str, int]]]()
     for row in query_rows(
         project,
-        "SELECT content_hash, clip_id, n_frames FROM stored_clips WHERE content_hash IN ?",
-        [list(map(hash_in, handles))],
+        f"SELECT content_hash, clip_id, n_frames FROM folded.clips WHERE {with_content(map(hash_in, handles))}",
     ):
         copies.setdefault(row["content_hash"], []).append((row["clip_id"], row["n_frames"]))
     found = {}
@@ -46,16 +45,13 @@ def ids_with_handles(project: Project, handles: Sequence[str]) -> dict[str, tupl
 def footage_with_handle(project: Project, handle: str) -> Footage | None:
     """Much quicker than finding the clip, whose view depends on the event log."""
     secret = project_secret(project)
-    rows = query_rows(project, "FROM stored_clips WHERE content_hash = ?", [hash_in(handle)])
+    rows = query_rows(project, f"FROM folded.clips WHERE {with_content([hash_in(handle)])}")
     rows.sort(key=lambda row: handle_of(secret, row["clip_id"], row["content_hash"]) != handle)
     return footage_from_row(rows[0], project.dataset(rows[0]["dataset"]).root) if rows else None
 
 
 def clips_with_handles(project: Project, handles: Sequence[str]) -> dict[str, Clip]:
     ids = {handle: clip_id for handle, (clip_id, _) in ids_with_handles(project, handles).items()}
-    condition, parameters = (
-        "clip_id IN ? AND content_hash IN ?",
-        [list(ids.values()), list(map(hash_in, ids))],
-    )
+    condition, parameters = "clip_id IN ?", [list(ids.values())]
     clips = {clip.clip_id: clip for clip in select_clips(project, condition, parameters)} if ids else {}
     return {handle: clips[clip_id] for handle, clip_id in ids.items() if clip_id in clips}

@@ -28,12 +28,15 @@ def clip_history(project: Project, clip_id: str) -> list[Entry]:
     """Oldest first, under this id and any that the same file had before."""
     rows = query_rows(
         project,
-        """SELECT saved_at, author, kind, payload,
-                  CASE WHEN conflict = 1 THEN 'conflict' WHEN id NOT IN (SELECT id FROM live_events) THEN 'replaced'
+        """WITH related AS (FROM folded.events WHERE key IN (
+               SELECT key FROM folded.events WHERE target = $clip UNION SELECT key_of($hash)))
+           SELECT saved_at, author, kind, payload,
+                  CASE WHEN conflict = 1 THEN 'conflict'
+                       WHEN id NOT IN (SELECT id FROM live_in('related')) THEN 'replaced'
                        WHEN content_hash != $hash THEN 'stale' ELSE 'current' END AS standing
-           FROM events
+           FROM related
            WHERE target = $clip OR (content_hash = $hash AND target NOT IN
-                                    (SELECT clip_id FROM stored_clips WHERE content_hash = $hash))
+                                    (SELECT clip_id FROM folded.clips WHERE key = key_of($hash)))
            ORDER BY seq""",
         {"clip": clip_id, "hash": find_clip(project, clip_id).footage.content_hash},
     )
@@ -53,18 +56,24 @@ def open_disputes(project: Project, dataset: str | None) -> tuple[int, pd.DataFr
     """How many clips wait for a reviewer, and the first of them."""
     table = query(
         project,
-        """SELECT clip_id, reason, count(*) OVER () AS total,
+        """WITH listed AS (
+               SELECT clip_id, reason, count(*) OVER () AS total FROM disputes
+               WHERE coalesce(split_part(clip_id, '/', 1) = ?, true) ORDER BY clip_id LIMIT ?
+           ), said AS (
+               SELECT clip_id, rater, unnest(episodes, recursive := true)
+               FROM accounts SEMI JOIN listed USING (clip_id) WHERE kind = 'mark' AND status = 'done'
+           )
+           SELECT clip_id, reason, total,
                   string_agg(rater || ': ' || coalesce(label, 'no label') || coalesce(' at ' || peak_frame, ''),
                              ' · ' ORDER BY rater, peak_frame) AS marks
-           FROM disputes LEFT JOIN (FROM marks WHERE status = 'done') USING (clip_id)
-           WHERE coalesce(split_part(clip_id, '/', 1) = ?, true) GROUP BY clip_id, reason ORDER BY clip_id LIMIT ?""",
+           FROM listed LEFT JOIN said USING (clip_id) GROUP BY clip_id, reason, total ORDER BY clip_id""",
         [dataset, CLIPS_LISTED],
     ).to_pandas()
     return int(table["total"].max()) if len(table) else 0, table.drop(columns="total")
 
 
 def recently_changed_clips(project: Project) -> list[str]:
-    sql = "SELECT clip_id FROM clip_events GROUP BY 1 ORDER BY max(seq) DESC LIMIT ?"
+    sql = "SELECT clip_id FROM folded.clip_states WHERE last_seq IS NOT NULL ORDER BY last_seq DESC LIMIT ?"
     return query(project, sql, [CLIPS_LISTED])["clip_id"].to_pylist()
 
 

@@ -57,5 +57,5 @@ def offered_labels(project: Project) -> list[str]:
     """The project's own list, or else the usual labels and any others that its datasets use."""
     if chosen := current_protocol(project).labels:
         return chosen
-    used = query(project, "SELECT DISTINCT label FROM stored_clips WHERE label IS NOT NULL")["label"]
+    used = query(project, "SELECT DISTINCT label FROM clips WHERE label IS NOT NULL")["label"]
     return in_label_order([*LABELS, *used.to_pylist()])[:MAX_LABELS]

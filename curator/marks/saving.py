@@ -11,7 +11,7 @@ from curator.marks.accounts import Account
 from curator.marks.handles import HANDLE, hash_in, ids_with_handles
 from curator.marks.raters import Rater
 from curator.project.clips import find_clip
-from curator.project.database import query_rows
+from curator.project.database import query_rows, with_content
 from curator.project.errors import CuratorError, first_problem
 from curator.project.events import Event, append_events, replace_event
 from curator.project.folder import Project
@@ -85,12 +85,10 @@ def decide_for(project: Project, clip_id: str, rater: str, author: str) -> None:
 def saved_accounts(project: Project, clips: Collection[Clip]) -> dict[str, list[SavedAccount]]:
     """By clip id."""
     accounts: dict[str, list[SavedAccount]] = {clip.clip_id: [] for clip in clips}
-    for row in query_rows(
-        project,
-        "SELECT clip_id, kind, author, id, payload FROM clip_events "
-        "WHERE content_hash IN ? AND clip_id IN ? AND kind IN ('mark', 'adjudication') ORDER BY author",
-        [[clip.footage.content_hash for clip in clips], list(accounts)],
-    ):
+    contents = with_content(clip.footage.content_hash for clip in clips)
+    sql = f"""SELECT clip_id, kind, author, id, payload FROM folded.clip_events
+              WHERE {contents} AND clip_id IN ? AND kind IN ('mark', 'adjudication') ORDER BY author"""
+    for row in query_rows(project, sql, [list(accounts)]):
         account = Account.model_validate_json(row["payload"])
         accounts[row["clip_id"]].append(SavedAccount(row["kind"], row["author"], row["id"], account))
     return accounts

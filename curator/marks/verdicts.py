@@ -8,13 +8,13 @@ from curator.project.folder import Project
 
 _AGREED = """
 SELECT clip_id, if(count(DISTINCT m.label) > 1, NULL, coalesce(min(m.label), min(c.label))) AS label,
-       if(frames_agree(neutral_s), quantile_disc(m.neutral_frame, 0.5), NULL) AS neutral_frame,
-       if(frames_agree(onset_s), quantile_disc(m.onset_frame, 0.5), NULL) AS onset_frame,
-       if(frames_agree(peak_s), quantile_disc(m.peak_frame, 0.5), NULL) AS peak_frame,
-       if(frames_agree(peak_end_s), quantile_disc(m.peak_end_frame, 0.5), NULL) AS peak_end_frame,
-       if(frames_agree(offset_s), quantile_disc(m.offset_frame, 0.5), NULL) AS offset_frame,
-       quantile_disc(m.peak_frame, 0.5) AS near_frame
-FROM matched(['mark']) m JOIN stored_clips c USING (clip_id) WHERE clip_id IN ?
+       if(frames_agree(neutral_s), (middle_frames(m)).neutral_frame, NULL) AS neutral_frame,
+       if(frames_agree(onset_s), (middle_frames(m)).onset_frame, NULL) AS onset_frame,
+       if(frames_agree(peak_s), (middle_frames(m)).peak_frame, NULL) AS peak_frame,
+       if(frames_agree(peak_end_s), (middle_frames(m)).peak_end_frame, NULL) AS peak_end_frame,
+       if(frames_agree(offset_s), (middle_frames(m)).offset_frame, NULL) AS offset_frame,
+       (middle_frames(m)).peak_frame AS near_frame
+FROM folded.rater_episodes m JOIN clips c USING (clip_id) WHERE clip_id IN ?
 GROUP BY clip_id, same_as ORDER BY near_frame
 """
 

@@ -1,27 +1,28 @@
 """SQL over the project: an in-memory DuckDB with views of its Parquet files and its event log."""
 
-import glob
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from curator.project.errors import CuratorError
-from curator.project.events import EVENTS, events_from
+from curator.project.fold import Fold, needs_fold
 from curator.project.folder import Project
-from curator.project.schemas import STORED_TABLES
+from curator.project.schemas import STORED_TABLES, TRACKS
+from curator.project.snapshots import script, snapshots_folder
+from curator.project.stored_files import Stamps, literal, parquet_source, stamps_of
 
 Parameters = Sequence[object] | Mapping[str, object]
 
-SQL_FILES = [Path(__file__).parent / "sql" / name for name in ("clips.sql", "marks.sql")]
+_opening = threading.Lock()
 
 
 def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
-    with _database(project, project.id).cursor() as cursor:
+    with _database(project).cursor(sql) as cursor:
         return cursor.sql(sql, params=parameters).to_arrow_table()
 
 
@@ -33,8 +34,36 @@ def query_batches(
     project: Project, sql: str, parameters: Parameters = (), rows: int = 512
 ) -> Iterator[pa.RecordBatch]:
     """For results that need not fit in memory."""
-    with _database(project, project.id).cursor() as cursor:
+    with _database(project).cursor(sql) as cursor:
         yield from cursor.sql(sql, params=parameters).to_arrow_reader(rows)
+
+
+def with_content(content_hashes: Iterable[str]) -> str:
+    """A condition that finds these contents' rows in a `folded` table at once."""
+    keys = ", ".join(f"key_of({literal(content_hash)})" for content_hash in content_hashes)
+    return f"key IN ({keys or 'NULL'})"
+
+
+def stored_tracks_of(project: Project, content_hashes: Collection[str]) -> pa.Table:
+    """Their rows of `stored_tracks`. Of what can be thousands of files, only theirs are opened."""
+    sql = f"SELECT DISTINCT file FROM folded.tracks WHERE {with_content(content_hashes)}"
+    files = query(project, sql)["file"]
+    if not files:
+        return TRACKS.empty_table()
+    with _database(project).connection.cursor() as cursor:
+        sql = f"FROM {parquet_source(files.to_pylist())} WHERE content_hash IN ?"
+        return cursor.sql(sql, params=[list(content_hashes)]).to_arrow_table()
+
+
+def state_of(project: Project) -> object:
+    """Changes whenever the result of a query may have, so that results can be kept by it."""
+    return _database(project).state()
+
+
+def limit_memory(project: Project, megabytes: int) -> None:
+    """Queries that need more go through the disk."""
+    with _database(project).connection.cursor() as cursor:
+        cursor.execute(f"SET GLOBAL memory_limit = '{megabytes}MB'")
 
 
 def read_only_query(project: Project, sql: str) -> pa.Table:
@@ -60,57 +89,55 @@ class _Database:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._lock = threading.Lock()
-        self._files: dict[str, list[str]] = {}
-        self._last_seq, self._last_id = 0, ""
+        self._lock, self._folding = threading.Lock(), threading.Lock()
+        self._files: dict[str, Stamps] = {}
         # Extensions are downloads, and nothing may be fetched from another host.
-        self._connection = duckdb.connect(
+        self.connection = duckdb.connect(
             config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         )
-        self._connection.execute("SET GLOBAL temp_directory = ?", [str(project.cache / "queries")])
+        # Processes that shared this folder would overwrite each other's files.
+        spill = snapshots_folder(project) / f"spill-{uuid.uuid4().hex}"
+        self.connection.execute("SET GLOBAL temp_directory = ?", [str(spill)])
         # Its cache tells versions of a file apart by time of change, which can be too coarse.
-        self._connection.execute("SET GLOBAL enable_external_file_cache = false")
-        self._connection.from_arrow(EVENTS.empty_table()).create("events")
+        self.connection.execute("SET GLOBAL enable_external_file_cache = false")
         for name, stored in STORED_TABLES.items():
-            self._connection.from_arrow(stored.schema.empty_table()).create(f"no_{name}")
+            self.connection.from_arrow(stored.schema.empty_table()).create(f"no_{name}")
         self._find_files()
-        for file in SQL_FILES:
-            self._connection.execute(file.read_text(encoding="utf-8"))
+        self.connection.execute(script("macros") + script("stored"))
+        self._fold = Fold(project, self.connection.cursor())
 
-    def cursor(self) -> duckdb.DuckDBPyConnection:
-        with self._lock:
+    def cursor(self, sql: str) -> duckdb.DuckDBPyConnection:
+        if self._project.cache.exists():
+            snapshots_folder(self._project).mkdir(exist_ok=True)
+        if needs_fold(sql):
+            with self._folding:
+                self._fold.catch_up(self._find_files())
+        else:
             self._find_files()
-            self._catch_up()
-            return self._connection.cursor()
+        return self.connection.cursor()
 
-    def _catch_up(self) -> None:
-        events = events_from(self._project, self._last_seq)
-        if self._last_seq and events["id"][:1].to_pylist() == [self._last_id]:
-            events = events[1:]
-        elif self._last_seq:
-            # The log was restored from a backup.
-            self._connection.execute("DELETE FROM events")
-            events, self._last_seq = events_from(self._project, 0), 0
-        if events.num_rows:
-            self._connection.from_arrow(events).insert_into("events")
-            self._last_seq, self._last_id = events["seq"][-1].as_py(), events["id"][-1].as_py()
+    def state(self) -> object:
+        with self._folding:
+            self._fold.catch_up(files := self._find_files())
+            return self._fold.last_event, hash(tuple(tuple(stamps.items()) for stamps in files.values()))
 
-    def _find_files(self) -> None:
-        for name, stored in STORED_TABLES.items():
-            files = sorted(str(path) for path in self._project.folder.glob(stored.pattern))
-            if files != self._files.get(name):
-                source = _parquet_source(files) if files else f"no_{name}"
-                self._connection.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
+    def _find_files(self) -> dict[str, Stamps]:
+        with self._lock:
+            for name, stored in STORED_TABLES.items():
+                files = stamps_of(self._project.folder, stored.pattern)
+                if name not in self._files or files.keys() != self._files[name].keys():
+                    source = parquet_source(files) if files else f"no_{name}"
+                    self.connection.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
                 self._files[name] = files
+            return dict(self._files)
 
 
-def _parquet_source(files: list[str]) -> str:
-    # A view takes no parameters, and DuckDB would read [ ] * ? and a=b in a path as instructions.
-    literals = ", ".join(str(duckdb.ConstantExpression(glob.escape(file))) for file in files)
-    return f"read_parquet([{literals}], hive_partitioning = false)"
+def _database(project: Project) -> _Database:
+    with _opening:
+        return _opened(project, project.id)
 
 
 @lru_cache(maxsize=4)
-def _database(project: Project, project_id: str) -> _Database:
+def _opened(project: Project, project_id: str) -> _Database:
     """The id is part of the key because a folder can be deleted and made anew."""
     return _Database(project)

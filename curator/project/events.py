@@ -104,9 +104,10 @@ def current_events(project: Project, kind: EventKind) -> dict[str, Event]:
         }
 
 
-def events_from(project: Project, seq: int) -> pa.Table:
+def events_from(project: Project, seq: int, most: int = -1) -> pa.Table:
+    sql = f"SELECT {', '.join(EVENTS.names)} FROM events WHERE seq >= ? ORDER BY seq LIMIT ?"
     with open_log(project) as log:
-        rows = log.execute(f"SELECT {', '.join(EVENTS.names)} FROM events WHERE seq >= ?", [seq]).fetchall()
+        rows = log.execute(sql, [seq, most]).fetchall()
     return pa.table(list(zip(*rows, strict=True)), schema=EVENTS) if rows else EVENTS.empty_table()
 
 

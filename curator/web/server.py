@@ -5,7 +5,6 @@ import logging
 import os
 import ssl
 import sys
-import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -15,7 +14,6 @@ from streamlit.web.bootstrap import load_config_options
 
 from curator.marks.raters import OWNER, invite
 from curator.project.backups import EVERY_S
-from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.events import back_up_now
 from curator.project.folder import Project
@@ -25,6 +23,8 @@ from curator.web.navigation import show_app
 from curator.web.routes import app_routes
 from curator.web.session import PROJECT_VARIABLE
 from curator.web.theme import THEME
+from curator.web.uploads import keep_temporary_files_in
+from curator.web.warming import warm_up
 
 SETTINGS = {
     "browser.gatherUsageStats": False,
@@ -51,10 +51,11 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
     # Saving a mark gives up the GIL a dozen times, and by default can wait 5 ms for it each time.
     sys.setswitchinterval(0.0005)
     owner = invite(project, OWNER)
+    keep_temporary_files_in(project.cache / "temporary")
+    warm_up(project)
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
-        threading.Thread(target=query, args=[project, "SELECT 1"], daemon=True).start()
         on_ready(link_for(project, owner))
         backing_up = asyncio.create_task(_back_up_regularly(project))
         yield

@@ -1,0 +1,100 @@
+"""Every page on large projects: `python -m benchmarks.pages [CLIPS or FOLDER ...]`.
+
+A number is the size of a made-up project, which has ten frames and one mark event a clip. A folder is a project
+that `benchmarks.large_project` made; marks are added to it. The clock runs from the click until the page's script
+has ended, or the player has painted a frame. Thumbnails arrive later.
+"""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks.large_project import generate
+from benchmarks.measuring import LAPTOP_SCREEN, chromium, scratch, show, spread, timed_command
+from benchmarks.player import LOOKING_S, _delays, _player
+from curator.project.folder import Project
+from curator.web.navigation import PAGES
+from tests.serving import Server
+
+USUAL_SIZES = ["600", "60000"]
+READING_S = 5
+"""Spent on the first page, as a person would."""
+TITLES = [page.title for page in PAGES.values()]
+PATIENCE_MS = 300_000
+
+_SAVING_TIMES = """() => performance.getEntriesByType("resource")
+    .filter(({ name }) => name.includes("/api/marks")).map(({ duration }) => duration)"""
+
+
+def main() -> None:
+    for size in sys.argv[1:] or USUAL_SIZES:
+        with scratch() as folder, chromium() as browser:
+            project = Project(folder / "project" if size.isdigit() else size)
+            if size.isdigit():
+                generate(project, int(size), people=max(4, int(size) // 100))
+            first = timed_command(project, "sql", "SELECT count(*) FROM clips")
+            show(f"{size}: the first query, which takes the snapshot", f"{first:.1f} s")
+            _measure(browser, project)
+
+
+def _measure(browser: Browser, project: Project) -> None:
+    page = browser.new_page(viewport={"width": LAPTOP_SCREEN[0], "height": LAPTOP_SCREEN[1]})
+    page.set_default_timeout(PATIENCE_MS)
+    start = time.perf_counter()
+    with Server(project) as server, _showing_peak_memory(server):
+        page.goto(server.printed_link)
+        _wait_until_drawn(page, TITLES[0])
+        show("  serve to first page", f"{time.perf_counter() - start:.1f} s")
+        time.sleep(READING_S)
+        rounds = [[_visit(page, server, title) for title in [*TITLES[1:], TITLES[0]]] for _ in range(2)]
+        for title, first, later in zip([*TITLES[1:], TITLES[0]], *rounds, strict=True):
+            show(f"  {title}", f"first {first}; later {later}")
+
+        page = _player(browser, f"{server.link('ana', page='annotate')}&dataset=acted")
+        show("  Enter to the next clip", spread(_delays(page, ["Enter"] * 20, LOOKING_S)))
+        show("  Saving a mark", spread(page.evaluate(_SAVING_TIMES)))
+
+
+def _visit(page: Page, server: Server, title: str) -> str:
+    page.wait_for_function("[...document.images].every((each) => each.complete || each.loading === 'lazy')")
+    time.sleep(LOOKING_S)
+    process = psutil.Process(server.process.pid)
+    start, worked = time.perf_counter(), sum(process.cpu_times()[:2])
+    page.get_by_role("banner").get_by_role("link", name=title, exact=True).click()
+    _wait_until_drawn(page, title)
+    return f"{time.perf_counter() - start:.2f} s (server's CPU {sum(process.cpu_times()[:2]) - worked:.2f} s)"
+
+
+def _wait_until_drawn(page: Page, title: str) -> None:
+    if title in ("Annotate", "Decide"):
+        page.locator('canvas.picture[data-painted*=":"]').wait_for()
+    else:
+        page.get_by_role("heading", name=title, exact=True).wait_for()
+    page.wait_for_function("""document.querySelector('[data-test-script-state="notRunning"]')""")
+    assert not page.get_by_test_id("stException").count(), f"{title} failed"
+
+
+@contextmanager
+def _showing_peak_memory(server: Server) -> Iterator[None]:
+    process, ended, sizes = psutil.Process(server.process.pid), threading.Event(), [0]
+
+    def watch() -> None:
+        while not ended.wait(0.02):
+            sizes.append(process.memory_info().rss)
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
+    show("  the server's peak memory", f"{max(sizes) / 1e6:,.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
