@@ -141,7 +141,9 @@ if st.session_state.pop("added", False):
     st.session_state.update(path="", name="", layout=None, pattern="", table="")
 
 st.title("Datasets")
-for overview in dataset_overviews(project):
+with st.spinner("Reading what has changed. A large project can take a minute."):
+    overviews = dataset_overviews(project)
+for overview in overviews:
     with st.container(border=True, gap="xsmall"):
         show_dataset(overview)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from matplotlib.figure import Figure
@@ -15,9 +16,11 @@ from curator.faces.energy import (
     compare_energies,
     expressions_in,
     formulas_for,
+    is_large,
     moving_clips,
 )
 from curator.faces.movements import NO_PEAK
+from curator.project.database import state_of
 from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import plain
@@ -29,12 +32,18 @@ FIGURES: dict[figures.Kind, str] = {"faces": "Both", "points": "Points", "heatma
 PIXELS_AN_INCH = 105
 
 
+@st.cache_data(max_entries=8, show_spinner=False)
+def on_screen(key: object, _draw: Callable[[], Figure]) -> tuple[str, int]:
+    figure = _draw()
+    return figures.for_screen(figure), round(figure.get_figwidth() * PIXELS_AN_INCH)
+
+
 def show_figure(draw: Callable[[], Figure], name: str, *options: str) -> None:
     def printed(file_format: str) -> bytes:
         return figures.for_print(draw(), file_format)
 
-    figure = draw()
-    st.image(figures.for_screen(figure), width=round(figure.get_figwidth() * PIXELS_AN_INCH), alt=name)
+    svg, width = on_screen((state, name, options, sampled), draw)
+    st.image(svg, width=width, alt=name)
     with st.container(horizontal=True, vertical_alignment="center"):
         for file_format in figures.FORMATS:
             st.download_button(
@@ -47,9 +56,14 @@ def show_figure(draw: Callable[[], Figure], name: str, *options: str) -> None:
         widgets.show_command("energy", dataset, *options, "--out", f"{name}.png")
 
 
+@st.cache_data(max_entries=8, show_spinner="Measuring…")
+def kept_energies(state: object, *arguments: Any, sampled: bool) -> list[Energy]:
+    return compare_energies(project, *arguments, sampled=sampled)
+
+
 def measured() -> list[Energy]:
     try:
-        return compare_energies(project, [dataset, *filter(None, [beside])], formula, label, suggested)
+        return kept_energies(state, datasets, formula, label, suggested, sampled=sampled)
     except NothingToMeasure as nothing:
         widgets.nothing_yet(plain(str(nothing)), "annotate" if NO_PEAK in nothing.left_out else "datasets")
 
@@ -115,6 +129,7 @@ if not names:
     widgets.nothing_yet(
         "Energy is how far each landmark moves. Add a raw folder and track it first.", "datasets"
     )
+state = state_of(project)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     dataset = widgets.choose("Dataset", names, "dataset")
@@ -133,6 +148,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Faces", list(FIGURES), default="faces", required=True, format_func=FIGURES.__getitem__
     )
     suggested = st.toggle("Accept suggestions", help="Use suggested frames where nobody marked any.")
+    datasets = [dataset, *filter(None, [beside])]
+    sampled = any(is_large(project, name) for name in datasets) and st.toggle(
+        "Only a sample", True, help="Measuring every clip takes longer. The command always does."
+    )
 
 views = {
     "Expressions": lambda: show_energies(measured(), kind),

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -14,7 +15,7 @@ from curator.faces.geometry import Points, aligned, is_found, to_upright
 from curator.faces.movements import NO_PEAK, movements_in, resting_face
 from curator.faces.tracks import points_from_arrow
 from curator.faces.usable_episodes import UNTRACKED
-from curator.project.database import query, query_rows
+from curator.project.database import narrowed_to, query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, canonical_label, in_label_order
@@ -25,6 +26,23 @@ Formulas = Formula | Literal["both"]
 
 CLIPS_OFFERED = 500
 MEASURED_AT_ONCE = 512
+SAMPLED_CLIPS, SAMPLED_A_PERSON, SAMPLED_NEUTRALS = 2_000, 40, 4
+
+# People at random, and clips of each. A still is measured against its person's neutrals, so some of those come too.
+_SAMPLE = f"""
+WITH own AS NOT MATERIALIZED (
+    SELECT key, content_hash, hash(coalesce(subject, clip_id)) AS person,
+           coalesce(list_contains(decided_labels, '{NEUTRAL}'), false) AS is_neutral,
+           $label IS NULL OR coalesce(list_contains(decided_labels, $label), false) AS is_wanted
+    FROM folded.clip_states WHERE dataset = $dataset
+), people AS (
+    SELECT person, sum(least(count(*), $a_person)) OVER (ORDER BY person) AS so_far
+    FROM own WHERE is_wanted AND NOT is_neutral GROUP BY person QUALIFY so_far <= $clips
+)
+SELECT content_hash FROM own SEMI JOIN people USING (person) WHERE is_wanted OR is_neutral
+QUALIFY row_number() OVER (PARTITION BY person, is_neutral ORDER BY key)
+        <= if(is_neutral, {SAMPLED_NEUTRALS}, $a_person)
+"""
 
 
 @dataclass(frozen=True)
@@ -44,6 +62,7 @@ class Energy:
     references: Counter[str]
     """How many samples were measured against each kind of face at rest."""
     left_out: Counter[str]
+    is_sampled: bool = False
 
     @property
     def together(self) -> Expression:
@@ -88,7 +107,8 @@ class Energy:
 
     def note(self) -> str:
         used = ", ".join(f"{count:,} against {kind}" for kind, count in self.references.most_common())
-        return " ".join([f"{self.dataset}: measured {used}.", *_reasons(self.left_out)])
+        what = f"{self.dataset}, a random sample of its people" if self.is_sampled else self.dataset
+        return " ".join([f"{what}: measured {used}.", *_reasons(self.left_out)])
 
 
 @dataclass(frozen=True)
@@ -153,12 +173,39 @@ def measure_energy(
     return Energy(dataset, formula, expressions, references, left_out)
 
 
+def sample_energy(
+    project: Project, dataset: str, formula: Formula, *, label: str | None, accept_suggestions: bool
+) -> Energy:
+    """Of a small dataset whole, and of a large one by a sample, which is the same each time."""
+    measure = partial(
+        measure_energy, project, dataset, formula, label=label, accept_suggestions=accept_suggestions
+    )
+    if is_large(project, dataset):
+        sizes = {"clips": SAMPLED_CLIPS, "a_person": SAMPLED_A_PERSON}
+        sample = query(project, _SAMPLE, {"dataset": dataset, "label": canonical_label(label), **sizes})
+        with narrowed_to(project, sample["content_hash"].to_pylist()):
+            return replace(measure(), is_sampled=True)
+    return measure()
+
+
+def is_large(project: Project, dataset: str) -> bool:
+    (row,) = query_rows(project, "SELECT count(*) AS clips FROM clips WHERE dataset = ?", [dataset])
+    return bool(row["clips"] > SAMPLED_CLIPS)
+
+
 def compare_energies(
-    project: Project, datasets: Sequence[str], formula: Formulas, label: str | None, accept_suggestions: bool
+    project: Project,
+    datasets: Sequence[str],
+    formula: Formulas,
+    label: str | None,
+    accept_suggestions: bool,
+    *,
+    sampled: bool = False,
 ) -> list[Energy]:
     """Every dataset by every formula asked for."""
+    measure = sample_energy if sampled else measure_energy
     return [
-        measure_energy(project, dataset, one, label=label, accept_suggestions=accept_suggestions)
+        measure(project, dataset, one, label=label, accept_suggestions=accept_suggestions)
         for one in formulas_for(formula)
         for dataset in datasets
     ]
@@ -175,11 +222,14 @@ def expressions_in(project: Project, dataset: str) -> list[str]:
 def clip_energy(project: Project, dataset: str, clip_id: str, formula: Formula = "distance") -> ClipEnergy:
     """Every frame against the clip's decided neutral frame, or else its median shape."""
     project.existing("dataset", dataset)
-    sql = "SELECT points FROM clips c LEFT JOIN tracks USING (clip_id) WHERE c.dataset = ? AND clip_id = ?"
-    stored = query(project, sql, [dataset, clip_id])["points"]
-    if len(stored) == 0:
+    hashes = query(
+        project, "SELECT content_hash FROM clips WHERE dataset = ? AND clip_id = ?", [dataset, clip_id]
+    )
+    if not hashes:
         raise CuratorError(f'{dataset} has no clip {clip_id!r}. List them with: curator sql "FROM clips"')
-    if not stored[0].is_valid:
+    with narrowed_to(project, hashes["content_hash"].to_pylist()):
+        stored = query(project, "SELECT points FROM tracks WHERE clip_id = ?", [clip_id])["points"]
+    if not stored:
         raise CuratorError(f"{clip_id} is not tracked. Track it first: curator track {dataset}")
     points = points_from_arrow(stored[0].values)
     found = is_found(points)

@@ -6,6 +6,7 @@ from curator.faces.usable_episodes import surest
 from curator.media.frames import read_frame
 from curator.media.pictures import encoded, shrunk
 from curator.project.clips import find_clip
+from curator.project.database import narrowed_to
 from curator.project.folder import Project
 from curator.project.records import Clip
 
@@ -22,7 +23,9 @@ def thumbnail(project: Project, clip_id: str, frame: int | None = None) -> bytes
 def _telling_frame(project: Project, clip: Clip) -> int:
     if clip.key_frames.peak_frame is not None:
         return clip.key_frames.peak_frame
-    for track in load_tracks(project, [clip]).values():
+    with narrowed_to(project, [clip.footage.content_hash]):
+        tracks = load_tracks(project, [clip])
+    for track in tracks.values():
         if track.suggestions:
             return int(surest(track.suggestions)["peak_frame"] or 0)
     return clip.footage.n_frames // 2

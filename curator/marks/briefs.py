@@ -9,11 +9,12 @@ from curator.faces.geometry import is_found
 from curator.faces.orientation import view_of
 from curator.faces.tracks import Track, load_tracks
 from curator.faces.usable_episodes import surest
-from curator.marks.handles import clips_with_handles
+from curator.marks.handles import clips_with_handles, hash_in
 from curator.marks.protocol import current_protocol
 from curator.marks.saving import AccountKind, SavedAccount, own_account, saved_accounts
 from curator.marks.verdicts import agreed_parts
 from curator.media.pictures import UnreadableMedia
+from curator.project.database import narrowed_to
 from curator.project.folder import Project
 from curator.project.records import Clip, Coding, View
 
@@ -44,7 +45,9 @@ def briefs_for(project: Project, rater: str, kind: AccountKind, handles: Sequenc
     protocol, reviewing = current_protocol(project), kind == "adjudication"
     named = reviewing or protocol.show_labels
     clips = clips_with_handles(project, handles)
-    tracks, accounts = load_tracks(project, clips.values()), saved_accounts(project, clips.values())
+    accounts = saved_accounts(project, clips.values())
+    with narrowed_to(project, map(hash_in, clips)):
+        tracks = load_tracks(project, clips.values())
     agreed = agreed_parts(project, [clip.clip_id for clip in clips.values()]) if reviewing else {}
     briefs = []
     for handle, clip in clips.items():

@@ -52,6 +52,6 @@ def footage_with_handle(project: Project, handle: str) -> Footage | None:
 
 def clips_with_handles(project: Project, handles: Sequence[str]) -> dict[str, Clip]:
     ids = {handle: clip_id for handle, (clip_id, _) in ids_with_handles(project, handles).items()}
-    condition, parameters = "clip_id IN ?", [list(ids.values())]
+    condition, parameters = f"{with_content(map(hash_in, ids))} AND clip_id IN ?", [list(ids.values())]
     clips = {clip.clip_id: clip for clip in select_clips(project, condition, parameters)} if ids else {}
     return {handle: clips[clip_id] for handle, clip_id in ids.items() if clip_id in clips}

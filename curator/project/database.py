@@ -2,7 +2,9 @@
 
 import threading
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
@@ -10,15 +12,16 @@ import duckdb
 import pyarrow as pa
 
 from curator.project.errors import CuratorError
-from curator.project.fold import Fold, needs_fold
+from curator.project.fold import Fold, needs_fold, with_keys
 from curator.project.folder import Project
-from curator.project.schemas import STORED_TABLES, TRACKS
+from curator.project.schemas import STORED_TABLES
 from curator.project.snapshots import script, snapshots_folder
 from curator.project.stored_files import Stamps, literal, parquet_source, stamps_of
 
 Parameters = Sequence[object] | Mapping[str, object]
 
 _opening = threading.Lock()
+_narrowed = ContextVar[tuple[str, pa.Table] | None]("narrowed", default=None)
 
 
 def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
@@ -44,15 +47,23 @@ def with_content(content_hashes: Iterable[str]) -> str:
     return f"key IN ({keys or 'NULL'})"
 
 
-def stored_tracks_of(project: Project, content_hashes: Collection[str]) -> pa.Table:
-    """Their rows of `stored_tracks`. Of what can be thousands of files, only theirs are opened."""
-    sql = f"SELECT DISTINCT file FROM folded.tracks WHERE {with_content(content_hashes)}"
-    files = query(project, sql)["file"]
-    if not files:
-        return TRACKS.empty_table()
+@contextmanager
+def narrowed_to(project: Project, content_hashes: Iterable[str]) -> Iterator[None]:
+    """In this block, `stored_clips` and `stored_tracks` hold only these contents.
+
+    Of what can be thousands of files of tracks, only theirs are opened, and once.
+    """
+    hashes = list(content_hashes)
+    keys = query(project, "SELECT key_of(unnest(?::VARCHAR[])) AS key", [hashes])["key"].to_pylist()
+    files = query(project, f"SELECT DISTINCT file FROM folded.tracks WHERE {with_keys(keys)}")["file"]
+    source = parquet_source(files.to_pylist()) if files else "no_stored_tracks"
     with _database(project).connection.cursor() as cursor:
-        sql = f"FROM {parquet_source(files.to_pylist())} WHERE content_hash IN ?"
-        return cursor.sql(sql, params=[list(content_hashes)]).to_arrow_table()
+        tracks = cursor.sql(f"FROM {source} WHERE content_hash IN ?", params=[hashes]).to_arrow_table()
+    before = _narrowed.set((with_keys(keys), tracks))
+    try:
+        yield
+    finally:
+        _narrowed.reset(before)
 
 
 def state_of(project: Project) -> object:
@@ -114,7 +125,14 @@ class _Database:
                 self._fold.catch_up(self._find_files())
         else:
             self._find_files()
-        return self.connection.cursor()
+        cursor = self.connection.cursor()
+        if narrowed := _narrowed.get():
+            condition, tracks = narrowed
+            cursor.execute(
+                f"CREATE TEMP VIEW stored_clips AS SELECT * EXCLUDE (key) FROM folded.clips WHERE {condition}"
+            )
+            cursor.register("stored_tracks", tracks)
+        return cursor
 
     def state(self) -> object:
         with self._folding:

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -47,6 +47,7 @@ COMMIT;
 
 # Threads queue here: SQLite's own busy handler sleeps and retries, which is slower and unfair.
 _one_thread_at_a_time = threading.Lock()
+_backing_up = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -68,24 +69,28 @@ def append_events(project: Project, events: Sequence[Event], *, all_or_none: boo
     An event that does not replace the current state is a conflict: it is kept, but does not count.
     With `all_or_none`, a conflict is an error instead, and nothing is written.
     """
-    with open_log(project) as log:
-        with log:
-            log.execute("BEGIN IMMEDIATE")
-            outcomes = [_append(log, project.id, event) for event in events]
-            if all_or_none and "conflict" in outcomes:
-                raise CuratorError(
-                    f"Someone else changed {events[outcomes.index('conflict')].target} just now, so nothing "
-                    "was saved. Look at it, then try again."
-                )
+    with open_log(project) as log, log:
+        log.execute("BEGIN IMMEDIATE")
+        outcomes = [_append(log, project.id, event) for event in events]
+        if all_or_none and "conflict" in outcomes:
+            raise CuratorError(
+                f"Someone else changed {events[outcomes.index('conflict')].target} just now, so nothing "
+                "was saved. Look at it, then try again."
+            )
+    # A large log takes seconds to copy. Other threads go on meanwhile, and leave the copying to this one.
+    if _backing_up.acquire(blocking=False):
         try:
-            back_up(project, log)
-        except (OSError, sqlite3.Error) as error:
+            with open_log(project, queue=False) as log:
+                back_up(project, log)
+        except (OSError, CuratorError) as error:
             logging.getLogger(__name__).error("The marks were saved, but not backed up: %s", error)
+        finally:
+            _backing_up.release()
     return outcomes
 
 
 def back_up_now(project: Project) -> None:
-    with open_log(project) as log:
+    with _backing_up, open_log(project, queue=False) as log:
         back_up(project, log, at_least_s_apart=0)
 
 
@@ -112,11 +117,14 @@ def events_from(project: Project, seq: int, most: int = -1) -> pa.Table:
 
 
 @contextmanager
-def open_log(project: Project) -> Iterator[sqlite3.Connection]:
+def open_log(project: Project, *, queue: bool = True) -> Iterator[sqlite3.Connection]:
     path = project.folder / LOG_NAME
     assert project.id, "the project exists before its log does"
     try:
-        with _one_thread_at_a_time, closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as log:
+        with (
+            _one_thread_at_a_time if queue else nullcontext(),
+            closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as log,
+        ):
             # With the default rollback journal, EXTRA makes a commit survive a power cut.
             log.execute("PRAGMA synchronous = EXTRA")
             if log.execute("PRAGMA user_version").fetchone() == (0,):

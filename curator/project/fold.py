@@ -1,7 +1,7 @@
 """The `folded` tables, kept up to date: a snapshot, and over it the contents that have changed since."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
@@ -22,6 +22,11 @@ def needs_fold(sql: str) -> bool:
     """Unless it plainly reads only stored files, as indexing and training do."""
     words = set(re.findall(r"\w+", re.sub(r"\bAS \w+", "", sql).lower()))
     return bool(words & _VIEWS) or not words & {"stored_clips", "stored_samples", "splits", "predictions"}
+
+
+def with_keys(keys: Iterable[int]) -> str:
+    """Written out, so that DuckDB can skip the row groups that hold none of them."""
+    return f"key IN ({', '.join(map(str, keys)) or 'NULL'})"
 
 
 class Fold:
@@ -98,8 +103,7 @@ class Fold:
         self._changes += max(len(events), len(keys))
         if self._changes > MOST_CHANGES:
             return False
-        among = f"key IN ({', '.join(map(str, keys)) or 'NULL'})"
-        with snapshots.folding(self._connection, "folded", among, raters) as cursor:
+        with snapshots.folding(self._connection, "folded", with_keys(keys), raters) as cursor:
             cursor.execute("CREATE TEMP TABLE changed AS SELECT unnest(?::BIGINT[]) AS key", [list(keys)])
             cursor.execute("INSERT INTO recent.keys FROM changed")
             for table in FOLDED:

@@ -33,7 +33,8 @@ ROWS_AT_ONCE = 50_000
 MOST_IN_MEMORY = 10_000
 """Clips or events. Folding more would delay every command."""
 
-# A half-written file is thrown away, so it needs no journal. Small row groups let a query for one key skip most.
+# A half-written file is thrown away, so it needs no journal. In order of key, a query for a few
+# contents can skip most row groups.
 _WRITING = "TYPE duckdb, RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 16384"
 
 
@@ -81,7 +82,7 @@ def attach_snapshot(
         with written_whole(folder / f"{name}.duckdb") as partial:
             connection.execute(f"ATTACH {literal(partial)} AS {name} ({_WRITING})")
             try:
-                _fill(connection, project, name, raters, tracks)
+                _fill(connection, project, name, raters, tracks, "ORDER BY key")
                 connection.execute(f"CHECKPOINT {name}")
             finally:
                 connection.execute(f"DETACH {name}")
@@ -120,10 +121,12 @@ def _attach(connection: Connection, path: Path) -> str:
     return path.stem
 
 
-def _fill(connection: Connection, project: Project, name: str, raters: int, tracks: Stamps) -> None:
+def _fill(
+    connection: Connection, project: Project, name: str, raters: int, tracks: Stamps, order: str = ""
+) -> None:
     keyed = "SELECT key_of(content_hash) AS key, * FROM"
-    connection.execute(f"CREATE TABLE {name}.clips AS {keyed} stored_clips")
-    connection.execute(f"CREATE TABLE {name}.tracks AS {track_summaries(tracks)}")
+    connection.execute(f"CREATE TABLE {name}.clips AS {keyed} stored_clips {order}")
+    connection.execute(f"CREATE TABLE {name}.tracks AS {track_summaries(tracks)} {order}")
     connection.execute(
         f"CREATE TABLE {name}.track_files AS SELECT unnest(?::VARCHAR[]) AS file, unnest(?::VARCHAR[]) AS stamp",
         [list(tracks), list(tracks.values())],
@@ -133,7 +136,7 @@ def _fill(connection: Connection, project: Project, name: str, raters: int, trac
     seq = 0
     while events := events_from(project, seq + 1, ROWS_AT_ONCE):
         connection.register("arrived", events)
-        connection.execute(f"INSERT INTO {name}.events {keyed} arrived")
+        connection.execute(f"INSERT INTO {name}.events {keyed} arrived {order}")
         seq = events["seq"][-1].as_py()
     connection.unregister("arrived")
     ((clips,),) = connection.execute(f"SELECT count(*) FROM {name}.clips").fetchall()

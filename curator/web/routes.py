@@ -26,6 +26,7 @@ from curator.marks.queue import FOR_REVIEWERS, QueueQuery, queue_for
 from curator.marks.raters import Rater, Role
 from curator.marks.saving import AccountKind, save_submissions
 from curator.media.previews import preview_pack
+from curator.project.database import narrowed_to
 from curator.project.errors import CuratorError, first_problem
 from curator.project.executor import core_count
 from curator.project.folder import Project
@@ -103,7 +104,9 @@ def get_frames(call: Call) -> bytes:
 
 def get_landmarks(call: Call) -> bytes:
     """Little-endian float32, (frames, 68, 2). Empty if the clip is not tracked."""
-    tracks = load_tracks(call.project, [call.clip()]).values()
+    clip = call.clip()
+    with narrowed_to(call.project, [clip.footage.content_hash]):
+        tracks = load_tracks(call.project, [clip]).values()
     return b"".join(track.points.astype("<f4").tobytes() for track in tracks)
 
 

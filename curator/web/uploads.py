@@ -6,10 +6,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any, cast
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -20,20 +19,15 @@ from curator.web.session import current_project
 KEPT_FOR_S = 24 * 3600
 
 
-@dataclass(frozen=True)
-class _Remade(os.PathLike[str]):
-    """A folder that is there whenever its path is asked for, since the cache can be deleted at any time."""
-
-    folder: Path
-
-    def __fspath__(self) -> str:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return str(self.folder)
-
-
 def keep_temporary_files_in(folder: Path) -> None:
     """For the whole process. Starlette spools large uploads to temporary files, and those may be faces."""
-    tempfile.tempdir = cast(str, _Remade(folder))
+
+    def remade() -> str:
+        folder.mkdir(parents=True, exist_ok=True)
+        return str(folder)
+
+    # Setting `tempfile.tempdir` would not do, since the cache can be deleted at any time.
+    tempfile.gettempdir = remade
 
 
 def path_input(label: str, placeholder: str, **options: Any) -> str:

@@ -17,12 +17,12 @@ FIRST_PAGE_S = 2
 
 
 def warm_up(project: Project) -> None:
-    limit_memory(project, QUERY_MEMORY_MB)
     threading.Thread(target=_warm_up, args=[project], daemon=True).start()
 
 
 def _warm_up(project: Project) -> None:
     with suppress(CuratorError):  # The page will say it.
+        limit_memory(project, QUERY_MEMORY_MB)
         state_of(project)
     time.sleep(FIRST_PAGE_S)
     for page in PAGES:

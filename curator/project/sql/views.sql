@@ -28,10 +28,10 @@ SELECT dataset, clip_id, subject, label, n_frames, path, content_hash, width, he
 FROM folded.clip_states;
 
 CREATE VIEW clip_records AS
-SELECT c.* EXCLUDE (key), correction, n_found, rotation, side
-FROM folded.clips c JOIN folded.clip_states USING (clip_id);
+SELECT c.*, correction, n_found, rotation, side
+FROM folded.clips c JOIN folded.clip_states USING (key, clip_id);
 
-CREATE VIEW corrected_clips AS SELECT * EXCLUDE (n_found, rotation, side) FROM clip_records;
+CREATE VIEW corrected_clips AS SELECT * EXCLUDE (key, n_found, rotation, side) FROM clip_records;
 
 CREATE VIEW tracks AS
 SELECT c.clip_id, c.has_neutral, t.*
