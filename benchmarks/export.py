@@ -1,5 +1,8 @@
-"""Exporting as many samples as DJSTN's CK+ has, in each format: `python -m benchmarks.export`."""
+"""Exporting as many samples as DJSTN's CK+ has, beside a plain script: `python -m benchmarks.export`."""
 
+import json
+import subprocess
+import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -23,6 +26,7 @@ LABELS = ["happiness", "surprise"]
 SEQUENCES = 350
 """Each gives a peak and a neutral sample."""
 ROWS = 2_716
+TARGET = 5
 
 
 def main() -> None:
@@ -36,10 +40,28 @@ def main() -> None:
         _add_variants(made := create_set(project, "ck", recipe))
         counts = f"{indexed.frames:,} PNG frames, {len(made.samples()):,} originals"
         show(f"Set-up: {counts}", f"{time.perf_counter() - start:.0f} s")
+        plain = _timed_plainly(made, folder)
+        show(f"Decode, detect, crop and write each of {ROWS:,} samples", f"{plain:.1f} s")
         for format in WRITERS:
             seconds = timed_command(project, "export", "ck", folder / format, "--format", format)
-            rows = (made.splits()["split"] == 0).sum()
-            show(f"Export of {rows:,} samples at 224×224 as {format}", f"{seconds:.1f} s")
+            verdict = "met" if plain / seconds >= TARGET else "MISSED"
+            show(
+                f"Export them at 224×224 as {format}",
+                f"{seconds:.1f} s; {plain / seconds:.1f}×; target {TARGET}× {verdict}",
+            )
+
+
+def _timed_plainly(made: SampleSet, folder: Path) -> float:
+    samples, variants = {sample.sample_id: sample for sample in made.samples()}, made.variants()
+    rows = []
+    for use in made.splits(0)[["sample_id", "variant"]].itertuples(index=False, name=None):
+        sample = samples[use[0]]
+        file = sample.footage.root / sample.footage.files[sample.peak_frame]
+        rows.append((str(file), sample.label, variants[use].degrees))
+    (listed := folder / "rows.json").write_text(json.dumps(rows))
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "benchmarks.plain_export", listed, folder / "plain"], check=True)
+    return time.perf_counter() - start
 
 
 def _multiply(drawn: Path, root: Path) -> None:

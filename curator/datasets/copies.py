@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from curator.project.database import query_rows
 from curator.project.files import read_parquet
@@ -52,7 +52,7 @@ def copy_groups(project: Project, *, with_excluded: bool = False) -> list[list[C
     """Across all datasets. Each group has at least two clips."""
     files = (project.path("dataset", dataset) / NEAR_COPIES_FILE for dataset in project.names("dataset"))
     links = [tuple(row.values()) for file in files if file.exists() for row in read_parquet(file).to_pylist()]
-    joined = DisjointSet(content for link in links for content in link)
+    joined = scipy.cluster.hierarchy.DisjointSet(content for link in links for content in link)
     for link in links:
         joined.merge(*link)
     groups = defaultdict(list)

@@ -1,15 +1,17 @@
 """What every export format is given: a set's rows as pictures, one after another."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
 
 import pandas as pd
 
 from curator.media.pictures import Picture
+from curator.project.database import query
 from curator.project.errors import CuratorError
-from curator.project.executor import core_count, in_threads
-from curator.sets.rendering import render, window_frames
+from curator.project.executor import core_count
+from curator.sets.rendering import render_pixels, window_frames
 from curator.sets.samples import Sample
 from curator.sets.store import SampleSet, Use
 from curator.sets.variants import Variant
@@ -17,9 +19,13 @@ from fer_models.inputs import Floats, Window
 
 SIZES = range(16, 2049)
 FRAMES = range(1, 33)
-SAMPLES_AHEAD_PER_CORE = 12
+SAMPLES_AHEAD_PER_CORE = 6
+SAMPLES_LOADED = 8_192
 EVERY_PART = "samples"
 """The part of a row that belongs to no one split."""
+
+Uses = list[tuple[str, int, int]]
+"""The part, variant and repeat of each of a sample's rows."""
 
 
 @dataclass(frozen=True)
@@ -62,40 +68,47 @@ def refuse_odd_window(window: Window) -> None:
 
 def rows_of(sample_set: SampleSet, split: int | None) -> pd.DataFrame:
     """`part`, `sample_id` and `variant` of one split, or with None of every distinct sample and variant."""
-    splits = sample_set.splits()
     if split is None:
-        return splits[["sample_id", "variant"]].drop_duplicates().assign(part=EVERY_PART)
+        sql = "SELECT DISTINCT sample_id, variant FROM splits WHERE set_name = ? ORDER BY ALL"
+        return query(sample_set.project, sql, [sample_set.name]).to_pandas().assign(part=EVERY_PART)
     if split not in range(n_splits := sample_set.summary.folds):
         raise CuratorError(f"The set {sample_set.name} has splits 0 to {n_splits - 1}, not {split}.")
-    return splits[splits["split"] == split]
+    return sample_set.splits(split)
 
 
 def examples_of(
-    rows: pd.DataFrame,
-    samples: Mapping[str, Sample],
-    variants: Mapping[Use, Variant],
-    window: Window,
-    encode: Callable[[Picture], bytes],
+    rows: pd.DataFrame, sample_set: SampleSet, window: Window, encode: Callable[[Picture], bytes]
 ) -> Iterator[Example]:
     """In the order of their ids, however many cores share the work."""
-    rows = rows.sort_values(["sample_id", "variant"])
-    repeats = rows.groupby(["sample_id", "variant"]).cumcount()
-    uses: dict[str, list[tuple[str, int, int]]] = {}
-    for row, repeat in zip(rows.itertuples(), repeats, strict=True):
-        uses.setdefault(row.sample_id, []).append((row.part, row.variant, repeat))
 
-    def rendered(sample_id: str) -> tuple[str, list[Example]]:
-        sample, numbers = samples[sample_id], sorted({number for _, number, _ in uses[sample_id]})
-        faces = render(sample, [variants[sample_id, number] for number in numbers], window)
+    def rendered(sample: Sample, uses: Uses, variants: Mapping[Use, Variant]) -> list[Example]:
+        numbers = sorted({number for _, number, _ in uses})
+        images, points = render_pixels(sample, [variants[sample.sample_id, n] for n in numbers], window)
         made = {
-            number: ([encode(picture) for picture in pictures], pictures.shape[1:], points)
-            for number, pictures, points in zip(numbers, faces.images, faces.points, strict=True)
+            number: ([encode(picture) for picture in pictures], pictures.shape[1:], own)
+            for number, pictures, own in zip(numbers, images, points, strict=True)
         }
         frames = window_frames(sample, window)
-        return sample_id, [Example(part, sample, n, k, frames, *made[n]) for part, n, k in uses[sample_id]]
+        return [Example(part, sample, number, repeat, frames, *made[number]) for part, number, repeat in uses]
 
-    waiting = iter(uses)
-    while batch := list(islice(waiting, SAMPLES_AHEAD_PER_CORE * core_count())):
-        done = dict(in_threads(rendered, batch))
-        for sample_id in batch:
-            yield from done.pop(sample_id)
+    cores, ahead = core_count(), deque[Future[list[Example]]]()
+    with ThreadPoolExecutor(cores) as pool:
+        for task in _tasks(rows, sample_set):
+            ahead.append(pool.submit(rendered, *task))
+            if len(ahead) > SAMPLES_AHEAD_PER_CORE * cores:
+                yield from ahead.popleft().result()
+        while ahead:
+            yield from ahead.popleft().result()
+
+
+def _tasks(rows: pd.DataFrame, sample_set: SampleSet) -> Iterator[tuple[Sample, Uses, Mapping[Use, Variant]]]:
+    """Only some samples, with their landmarks, are in memory at a time."""
+    rows = rows.sort_values(["sample_id", "variant"])
+    rows["repeat"] = rows.groupby(["sample_id", "variant"]).cumcount()
+    for _, some in rows.groupby(rows["sample_id"].factorize()[0] // SAMPLES_LOADED):
+        uses: dict[str, Uses] = {}
+        for row in some.itertuples():
+            uses.setdefault(row.sample_id, []).append((row.part, row.variant, row.repeat))
+        variants = sample_set.variants(list(uses))
+        for sample in sorted(sample_set.samples(list(uses)), key=lambda sample: sample.sample_id):
+            yield sample, uses[sample.sample_id], variants

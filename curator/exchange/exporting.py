@@ -5,7 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
+import cv2
 import numpy as np
 import pandas as pd
 
@@ -17,13 +20,14 @@ from curator.exchange.npz import write_npz
 from curator.exchange.parquet import write_parquet_export
 from curator.exchange.provenance import provenance_of
 from curator.exchange.sheets import as_csv
-from curator.media.pictures import Picture, encoded
+from curator.media.pictures import Picture
+from curator.project.database import query_batches
 from curator.project.errors import CuratorError
 from curator.project.files import written_whole
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.sets.samples import Sample
-from curator.sets.store import open_set
+from curator.sets.store import SampleSet, open_set
 from fer_models.inputs import Crop, Spacing, Window
 
 FACE_SIZE = 224
@@ -31,7 +35,10 @@ SPLITS_TABLE = "splits.csv"
 
 
 def _as_png(picture: Picture) -> bytes:
-    return encoded(picture, ".png")
+    """Faces have few runs of equal pixels, so not looking for them saves a quarter of the time."""
+    pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture
+    options = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY]
+    return cv2.imencode(".png", pixels, options)[1].tobytes()
 
 
 @dataclass(frozen=True)
@@ -86,8 +93,7 @@ def export_set(
     size = FACE_SIZE if size is None and crop == "face" else size
     window = Window(size=size, frames=frames, spacing=spacing, crop=crop, grey=grey)
     refuse_odd_window(window)
-    rows, variants = rows_of(sample_set, split), sample_set.variants()
-    samples = {sample.sample_id: sample for sample in sample_set.samples()}
+    rows, samples = rows_of(sample_set, split), _outlines(sample_set)
     if writer.needs_one_size and window.size is None:
         _refuse_mixed_sizes(samples.values(), writer)
 
@@ -98,7 +104,7 @@ def export_set(
     written = count(1)
 
     def examples(part: pd.DataFrame) -> Iterator[Example]:
-        for example in examples_of(part, samples, variants, window, writer.encode):
+        for example in examples_of(part, sample_set, window, writer.encode):
             yield example
             progress("Exporting", next(written), len(rows))
 
@@ -121,6 +127,14 @@ def export_set(
                 (folder / file).write_bytes(text.encode())
         sheet = out / DATASHEET if out.is_dir() else None
     return Exported(out, format, len(rows), len(rows) * frames, split, sheet)
+
+
+def _outlines(sample_set: SampleSet) -> dict[str, Any]:
+    """What the datasheet asks of each sample, without its landmarks."""
+    sql = """SELECT sample_id, dataset, subject, label, label_source, frames_source, width, height
+             FROM samples WHERE set_name = ? ORDER BY clip_id"""
+    batches = query_batches(sample_set.project, sql, [sample_set.name])
+    return {row["sample_id"]: SimpleNamespace(**row) for batch in batches for row in batch.to_pylist()}
 
 
 def _format(asked: str | None, out: Path) -> str:

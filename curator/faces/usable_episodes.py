@@ -1,6 +1,7 @@
 """Which episodes may be used, and at which frames. Sets and energy follow the same rules."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -18,26 +19,38 @@ CONFLICTING = "a copy of it has another label"
 UNCONFIRMED = "the marks were not confirmed with Enter"
 UNTRACKED = "the clip is not tracked"
 
+CLIPS_PER_QUERY = 131_072
+"""Joining and sorting a million at once takes over a gigabyte."""
+
+_FIRST_IDS = """
+SELECT clip_id FROM stored_clips WHERE dataset IN ?
+QUALIFY (row_number() OVER (ORDER BY clip_id) - 1) % ? = 0 ORDER BY clip_id
+"""
+_IN_RANGE = "clip_id >= $first AND ($next::TEXT IS NULL OR clip_id < $next)"
 _EPISODES = f"""
-WITH told AS (
-    SELECT c.dataset, clip_id, c.dataset || '/' || c.subject AS subject, c.has_neutral, c.n_frames, c.content_hash,
-           o.* EXCLUDE (clip_id), t.correction, t.rotation, t.side, t.width, t.height,
+WITH chosen AS (
+    SELECT key, dataset, clip_id, dataset || '/' || subject AS subject, has_neutral, n_frames, content_hash,
+           correction, rotation, side, n_found, excluded
+    FROM folded.clip_states WHERE dataset IN $datasets AND {_IN_RANGE}
+), told AS (
+    SELECT c.* EXCLUDE (key), o.* EXCLUDE (clip_id),
            [s FOR s IN t.suggestions
               IF s.peak_frame BETWEEN coalesce(o.onset_frame, 0) AND coalesce(o.offset_frame, c.n_frames)] AS inside,
            [coalesce(s.confidence, 0) FOR s IN inside] AS confidences,
            inside[list_position(confidences, list_max(confidences))] AS surest,
            clip_id IN (SELECT clip_id FROM accounts WHERE status = 'draft') AS has_draft,
            count(*) OVER (PARTITION BY clip_id) AS n_episodes
-    FROM stored_clips c LEFT JOIN episode_outcomes o USING (clip_id) LEFT JOIN tracks t USING (clip_id)
-    WHERE c.dataset IN $datasets
+    FROM chosen c LEFT JOIN (FROM episode_outcomes WHERE {_IN_RANGE}) o USING (clip_id)
+         LEFT JOIN (FROM folded.tracks WHERE key IN (SELECT key FROM chosen)) t
+         USING (dataset, content_hash, correction)
 )
 SELECT * EXCLUDE (inside, confidences),
-       CASE WHEN clip_id IN (SELECT clip_id FROM exclusions) THEN 'the clip is excluded'
+       CASE WHEN excluded THEN 'the clip is excluded'
             WHEN episode_id IS NULL THEN 'the clip was flagged as unusable'
             WHEN label_source = 'disputed' OR (frames_source = 'disputed' AND label IS DISTINCT FROM '{NEUTRAL}')
                 THEN 'the raters disagree'
             WHEN label IS NULL THEN if(has_draft, '{UNCONFIRMED}', 'there is no label')
-            WHEN width IS NULL THEN '{UNTRACKED}'
+            WHEN n_found IS NULL THEN '{UNTRACKED}'
             WHEN clip_id IN (SELECT unnest($conflicting::VARCHAR[])) THEN '{CONFLICTING}' END AS left_out
 FROM told
 """
@@ -49,9 +62,14 @@ def episode_table(
 ) -> pa.Table:
     """Each episode with its frames, clip by clip. `left_out` is why it cannot be used, or null."""
     sql = f"""SELECT dataset, clip_id, subject, n_frames, content_hash, correction, label, label_source, rotation,
-                     side, width, height, has_draft, left_out, unnest({_frames(accept_suggestions)})
+                     side, has_draft, left_out, unnest({_frames(accept_suggestions)})
               FROM ({_EPISODES}) e ORDER BY {_IN_ORDER}"""
-    return query(project, sql, _parameters(datasets, copies))
+    firsts = query(project, _FIRST_IDS, [list(datasets), CLIPS_PER_QUERY])["clip_id"].to_pylist()
+    parameters = _parameters(datasets, copies)
+    return pa.concat_tables(
+        query(project, sql, parameters | {"first": first, "next": following}).combine_chunks()
+        for first, following in pairwise(["", *firsts[1:], None])
+    )
 
 
 def episode_rows(
@@ -62,7 +80,11 @@ def episode_rows(
               FROM (SELECT *, {_frames(False)} AS decided, {_frames(True)} AS accepted FROM ({_EPISODES})) e
                    LEFT JOIN stored_tracks t USING (dataset, content_hash, correction)
               ORDER BY $neutral_first AND label IS DISTINCT FROM '{NEUTRAL}', {_IN_ORDER}"""
-    parameters = _parameters(datasets, copy_groups(project)) | {"neutral_first": neutral_first}
+    parameters = _parameters(datasets, copy_groups(project)) | {
+        "first": "",
+        "next": None,
+        "neutral_first": neutral_first,
+    }
     for batch in query_batches(project, sql, parameters):
         yield from zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True)
 

@@ -54,7 +54,10 @@ class Footages:
 
 
 class Cutter:
-    """`for_peak` and `for_neutral` say which samples are asked of each episode. A clip gives one neutral at most."""
+    """`for_peak` and `for_neutral` say which samples are asked of each episode. A clip gives one neutral at most.
+
+    `episodes` should be in one chunk, since taking rows would join its chunks each time.
+    """
 
     def __init__(
         self,
@@ -64,7 +67,7 @@ class Cutter:
         neutral_label: str,
         boxes: Mapping[str, Boxes] | None,
     ) -> None:
-        self.episodes = episodes.combine_chunks()
+        self.episodes = episodes
         self._neutral_label, self._boxes = neutral_label, boxes
         # A row an episode: its neutral sample, then its peak sample.
         self._asked = np.c_[for_neutral, for_peak]
@@ -113,12 +116,14 @@ class Cutter:
         """As a set stores them, but for its name."""
         cuts, footage = cut.cuts, footages.of(cut.rows)
         spans = cuts.last_frame - cuts.first_frame + 1
-        frames = runs(batch.starts[np.searchsorted(batch.rows, cut.rows)] + cuts.first_frame, spans)
+        places = np.searchsorted(batch.rows, cut.rows)
+        frames = runs(batch.starts[places] + cuts.first_frame, spans)
         columns = (
             {name: getattr(cuts, name) for name in ("peak_frame", "first_frame", "last_frame", "reference")}
             | {name: _as_lists(getattr(cuts, name)) for name in ("crop", "reference_points")}
             | {"neutral_frame": pa.array(cuts.neutral_frame, mask=cuts.neutral_frame == NO_FRAME)}
             | {"points": pa.ListArray.from_arrays(np.r_[0, spans.cumsum()], _as_lists(batch.points[frames]))}
+            | {"width": batch.sizes[places, 0], "height": batch.sizes[places, 1]}
             | {name: footage[name] for name in FOOTAGE}
         )
         others = [name for name in UNNAMED_SAMPLES.names if name not in columns]

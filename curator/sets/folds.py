@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import scipy  # It loads each of its parts on first use. Opening a set needs none.
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -28,8 +26,10 @@ def inseparable_groups(
     # The graph's nodes are the people, then the contents.
     contents += len(distinct)
     ends = np.r_[np.c_[contents, own][own >= 0], merged.reshape(-1, 2)]
-    graph = coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(contents.max() + 1,) * 2)
-    groups: Indices = pd.factorize(connected_components(graph, directed=False)[1][contents])[0]
+    graph = scipy.sparse.coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(contents.max() + 1,) * 2)
+    groups: Indices = pd.factorize(
+        scipy.sparse.csgraph.connected_components(graph, directed=False)[1][contents]
+    )[0]
     return groups
 
 
@@ -117,14 +117,14 @@ def _covering(has_class: Mask, at_most: int, spare: Indices) -> Indices:
     n_kinds, n_classes = kinds.shape
     # The unknowns are a 0 or 1 for taking each kind of group, then for showing each class.
     taken = np.r_[np.ones(n_kinds), np.zeros(n_classes)]
-    solution = milp(
+    solution = scipy.optimize.milp(
         taken - (at_most + 1) * (1 - taken),
         integrality=1,
-        bounds=Bounds(0, 1),
+        bounds=scipy.optimize.Bounds(0, 1),
         constraints=[
-            LinearConstraint(taken, ub=at_most),
-            LinearConstraint(np.c_[kinds.T, -np.eye(n_classes)], lb=0),
-            LinearConstraint(np.c_[kinds.T, np.zeros((n_classes, n_classes))], ub=spare),
+            scipy.optimize.LinearConstraint(taken, ub=at_most),
+            scipy.optimize.LinearConstraint(np.c_[kinds.T, -np.eye(n_classes)], lb=0),
+            scipy.optimize.LinearConstraint(np.c_[kinds.T, np.zeros((n_classes, n_classes))], ub=spare),
         ],
     )
     return first[solution.x[:n_kinds] > 0.5]

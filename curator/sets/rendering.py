@@ -19,9 +19,17 @@ def render(
     sample: Sample, variants: Sequence[Variant], window: Window, pictures: Mapping[int, Picture] | None = None
 ) -> Faces:
     """A row for each variant. The raw frames are read once for all, unless `read_window` has given them."""
-    numbers = window_frames(sample, window)
+    images, in_pixels = render_pixels(sample, variants, window, pictures)
+    points = _window_points(sample, window)
+    return Faces(images, in_pixels, _shapes(points, variants), _shapes(sample.reference_points, variants))
+
+
+def render_pixels(
+    sample: Sample, variants: Sequence[Variant], window: Window, pictures: Mapping[int, Picture] | None = None
+) -> tuple[Picture, Floats]:
+    """The pictures of `render`, and the landmarks on them."""
+    numbers, points = window_frames(sample, window), _window_points(sample, window)
     pictures = (pictures or read_window(sample, window)) if window.pixels else {}
-    points = sample.points[np.array(numbers) - sample.first_frame]
     crop, size = _framing(sample, window)
 
     images, in_pixels = [], []
@@ -33,12 +41,7 @@ def render(
         }
         images.append([changed[number] for number in numbers if window.pixels])
         in_pixels.append(_renumbered_if(variant.flip, transformed(points, to_output)))
-    return Faces(
-        np.array(images, np.uint8),
-        np.array(in_pixels, np.float32),
-        _shapes(points, variants),
-        _shapes(sample.reference_points, variants),
-    )
+    return np.array(images, np.uint8), np.array(in_pixels, np.float32)
 
 
 def window_frames(sample: Sample, window: Window) -> list[int]:
@@ -66,6 +69,10 @@ def read_window(sample: Sample, window: Window) -> dict[int, Picture]:
         raise UnreadableMedia(
             f"{error} A set needs the very files that it was made from: if they are gone, make a new set."
         ) from error
+
+
+def _window_points(sample: Sample, window: Window) -> Points:
+    return sample.points[np.array(window_frames(sample, window)) - sample.first_frame]
 
 
 def _shapes(points: Points, variants: Sequence[Variant]) -> Floats:
@@ -102,6 +109,8 @@ def _warped(picture: Picture, to_output: Affine, size: tuple[int, int]) -> Pictu
 
 
 def _relit(picture: Picture, variant: Variant) -> Picture:
+    if (variant.contrast, variant.brightness) == (1, 0):
+        return picture
     levels = (np.arange(256) - 127.5) * variant.contrast + 127.5 + 255 * variant.brightness
     return np.asarray(cv2.LUT(picture, levels.round().clip(0, 255).astype(np.uint8)), np.uint8)
 

@@ -50,7 +50,7 @@ def select_samples(
     progress("Reading decisions", 0, 0)
     filtered, detector = apply_filters(project, recipe), shared_detector(project, recipe.datasets)
     copies = copy_groups(project)
-    episodes = episode_table(project, recipe.datasets, recipe.accept_suggestions, copies)
+    episodes = episode_table(project, recipe.datasets, recipe.accept_suggestions, copies).combine_chunks()
     labels = episodes["label"].to_pandas()
     _refuse_idle_merges(recipe, set(labels.dropna().unique()))
     merged = labels.replace(recipe.merge)
@@ -83,12 +83,13 @@ def select_samples(
             project.path("dataset", dataset),
             np.flatnonzero(wanted & pc.equal(episodes["dataset"], dataset)),
         )
-        footages = Footages(folder, cutter.episodes, rows) if keep else None
-        for batch in track_batches(folder, cutter.episodes, rows):
+        footages = Footages(folder, episodes, rows) if keep else None
+        for batch in track_batches(folder, episodes, rows):
             cut = cutter.cut(batch, reasons)
             if keep and footages and len(cut.rows):
                 keep(cutter.whole(cut, batch, footages))
             progress("Cutting samples", done := done + len(batch.rows), int(wanted.sum()))
+        del footages  # Before the next dataset's are read.
     roster = cutter.described(*cutter.given(), ROSTER).to_pandas()
     return Selection(roster, Counter(reasons[reasons != ""]), filtered.notes, detector, copies)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,17 +26,28 @@ class TrackBatch:
     """Of the episodes' table, ascending."""
     starts: Indices
     """Where each one's clip begins in `points`."""
+    sizes: Indices
+    """(episodes, 2): the upright frame's width and height."""
     points: Points
     """(frames, 68, 2)"""
 
 
+class _Piece(NamedTuple):
+    """A batch from one file, as it is stored."""
+
+    rows: Indices
+    starts: Indices
+    sizes: Indices
+    frames: pa.ListArray
+
+
 def track_batches(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> Iterator[TrackBatch]:
     """For these rows of `episodes`, which are of this dataset."""
-    pieces: list[tuple[Indices, Indices, pa.ListArray]] = []
+    pieces: list[_Piece] = []
     held = 0
-    for own, places, tracks in _stored_tracks(dataset_folder, episodes, rows):
-        pieces.append((own, held + tracks.offsets.to_numpy()[places], tracks.values))
-        held += len(tracks.values)
+    for piece in _stored_tracks(dataset_folder, episodes, rows):
+        pieces.append(piece._replace(starts=held + piece.starts))
+        held += len(piece.frames)
         if held >= FRAMES_PER_BATCH:
             yield _joined(pieces)
             pieces, held = [], 0
@@ -48,10 +60,7 @@ def runs(starts: Indices, lengths: Indices) -> Indices:
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
-def _stored_tracks(
-    dataset_folder: Path, episodes: pa.Table, rows: Indices
-) -> Iterator[tuple[Indices, Indices, pa.ListArray]]:
-    """Some episodes' rows, the place of each one's track among those that follow, and the tracks' points."""
+def _stored_tracks(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> Iterator[_Piece]:
     hashes = _as_bytes(episodes["content_hash"].take(rows))
     order = np.argsort(hashes)
     hashes, rows = hashes[order], rows[order]
@@ -59,7 +68,7 @@ def _stored_tracks(
     unread = np.ones(len(episodes), bool)
     for path in sorted(dataset_folder.glob("tracks/*.parquet")):
         with pq.ParquetFile(path, pre_buffer=False) as file:
-            keys = file.read(["content_hash", "correction"], use_threads=False)
+            keys = file.read(["content_hash", "correction", "width", "height"], use_threads=False)
             stored = _as_bytes(keys["content_hash"])
             first = np.searchsorted(hashes, stored)
             counts = np.searchsorted(hashes, stored, "right") - first
@@ -71,18 +80,20 @@ def _stored_tracks(
             if not len(own):
                 continue
             size = max(1, FRAMES_PER_BATCH // int(n_frames[own].max()))
-            start = 0
+            sizes, start = np.c_[keys["width"], keys["height"]], 0
             for batch in file.iter_batches(size, columns=["points"], use_threads=False):
                 here = slice(*np.searchsorted(places, [start, start + len(batch)]))
                 if len(own[here]):
-                    yield own[here], places[here] - start, batch["points"]
+                    starts = batch["points"].offsets.to_numpy()[places[here] - start]
+                    yield _Piece(own[here], starts, sizes[places[here]], batch["points"].values)
                 start += len(batch)
 
 
-def _joined(pieces: list[tuple[Indices, Indices, pa.ListArray]]) -> TrackBatch:
-    rows, starts, frames = zip(*pieces, strict=True)
-    in_order, first = np.unique(np.concatenate(rows), return_index=True)
-    return TrackBatch(in_order, np.concatenate(starts)[first], points_from_arrow(pa.concat_arrays(frames)))
+def _joined(pieces: list[_Piece]) -> TrackBatch:
+    *by_episode, frames = zip(*pieces, strict=True)
+    rows, starts, sizes = map(np.concatenate, by_episode)
+    order = np.argsort(rows)
+    return TrackBatch(rows[order], starts[order], sizes[order], points_from_arrow(pa.concat_arrays(frames)))
 
 
 def _as_bytes(texts: pa.ChunkedArray) -> NDArray[np.bytes_]:

@@ -21,6 +21,10 @@ from fer_models.inputs import Window
 LABELS = ["anger", "happiness"]
 
 
+def options_of(window):
+    return {name: value for name, value in vars(window).items() if name != "pixels"}
+
+
 @pytest.fixture
 def made(tracked):
     return create_set(tracked, "s", Recipe(datasets=["mmi"], labels=LABELS, accept_suggestions=True))
@@ -54,7 +58,7 @@ WINDOWS = [Window(32, grey=False), Window(24, frames=3, spacing="even"), Window(
 
 @pytest.mark.parametrize("window", WINDOWS[:2])
 def test_datasets_loads_parquet_as_pictures_and_classes(made, tmp_path, load_dataset, window):
-    export_set(made.project, "s", tmp_path / "out", format="parquet", landmarks=True, **vars(window))
+    export_set(made.project, "s", tmp_path / "out", format="parquet", landmarks=True, **options_of(window))
     loaded = load_dataset(str(tmp_path / "out"))
     assert set(loaded) == {"train", "validation", "test"}
     names, column = loaded["train"].features["label"].names, "images" if window.frames > 1 else "image"
@@ -90,7 +94,7 @@ def test_a_window_in_an_image_folder_has_a_row_a_frame(made, tmp_path):
 
 @pytest.mark.parametrize("window", WINDOWS)
 def test_numpy_loads_npz_without_pickles(made, tmp_path, window):
-    export_set(made.project, "s", tmp_path / "out", format="npz", landmarks=True, **vars(window))
+    export_set(made.project, "s", tmp_path / "out", format="npz", landmarks=True, **options_of(window))
     arrays = dict(np.load(tmp_path / "out/train.npz", allow_pickle=False))
     arrays["labels"] = arrays["label_names"][arrays["labels"]]
     columns = (arrays[name] for name in ("sample_ids", "variants", "labels", "images", "landmarks"))
