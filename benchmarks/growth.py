@@ -1,6 +1,7 @@
 """How each command's time and memory grow with its job: `python -m benchmarks.growth [PART...]`.
 
 The parts are 1x, 10x and 100x the size of CK+, and 6min and 60min of video. Frames are small and synthetic.
+To stay within minutes, the slow steps are skipped at 100x and video has a low rate, unless `--all` is given.
 """
 
 import os
@@ -36,9 +37,8 @@ LABELS = ["happiness", "surprise", "anger"]
 """In the order in which `write_sequence` gives them."""
 SIZE = (192, 144)
 LENGTH = round(FRAMES / CLIPS)
-RATE = 25
-MOST_TRACKED = MOST_TRAINED = 10
-"""Larger sizes would take several minutes each. `--all` runs them too."""
+LARGEST_IN_FULL = 10
+RATE, FULL_RATE = 10, 25
 CLIPS_PER_TRACK_FILE = 1024
 LOOK_EVERY_S = 0.05
 
@@ -46,13 +46,13 @@ Take = list[Picture]
 
 
 def main(words: list[str]) -> None:
-    takes = _draw_takes()
+    takes, everything = _draw_takes(), "--all" in words
     for part in [word for word in words if word != "--all"] or PARTS:
         with scratch() as folder:
             if part.endswith("x"):
-                _dataset(folder, takes, int(part.removesuffix("x")), everything="--all" in words)
+                _dataset(folder, takes, int(part.removesuffix("x")), everything=everything)
             else:
-                _video(folder, takes[0], int(part.removesuffix("min")))
+                _video(folder, takes[0], int(part.removesuffix("min")), FULL_RATE if everything else RATE)
 
 
 def _dataset(folder: Path, takes: list[Take], times: int, *, everything: bool) -> None:
@@ -60,26 +60,26 @@ def _dataset(folder: Path, takes: list[Take], times: int, *, everything: bool) -
     project = Project(folder / "project")
     _write_dataset(folder / "ck", takes, times * CLIPS)
     _measure(project, "index", folder / "ck")
-    if everything or times <= MOST_TRACKED:
+    if in_full := everything or times <= LARGEST_IN_FULL:
         _measure(project, "track")
     else:
         show("  track", "skipped: the steps below rest on generated tracks")
         _copy_tracks(project, takes, folder)
     _measure(project, "check")
     _measure(project, "set", "create", "ck", "--dataset", "ck", "--folds", 3)
-    _measure(project, "export", "ck", folder / "export", "--size", 48)
-    if everything or times <= MOST_TRAINED:
+    if in_full:
+        _measure(project, "export", "ck", folder / "export", "--size", 48)
         _measure(project, "train", "ck", "--name", "linear")
         _measure(project, "results", "linear")
     else:
-        show("  train, results", "skipped")
+        show("  export, train, results", "skipped: --all runs them")
 
 
-def _video(folder: Path, take: Take, minutes: int) -> None:
-    n_frames, project = minutes * 60 * RATE, Project(folder / "project")
-    print(f"\nA video of {minutes} minutes: {n_frames:,} frames of {SIZE[0]}×{SIZE[1]}")
-    episode = [*take[:1] * 8 * RATE, *take, *take[::-1]]
-    write_video(folder / "raw/happy/long.mp4", islice(cycle(episode), n_frames), RATE)
+def _video(folder: Path, take: Take, minutes: int, rate: int) -> None:
+    n_frames, project = minutes * 60 * rate, Project(folder / "project")
+    print(f"\nA video of {minutes} minutes: {n_frames:,} frames of {SIZE[0]}×{SIZE[1]}, {rate} a second")
+    episode = [*take[:1] * 8 * rate, *take, *take[::-1]]
+    write_video(folder / "raw/happy/long.mp4", islice(cycle(episode), n_frames), rate)
     _measure(project, "index", folder / "raw")
     _measure(project, "track")
     _measure(project, "frame", "raw/happy/long", n_frames - 1, "--out", folder / "last.png")

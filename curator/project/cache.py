@@ -27,7 +27,7 @@ FREE_TO_GO = ("previews", "sets")
 OTHERS_STAY_S = 24 * 3600
 """A download, an upload or a half-written file may be in use without saying so."""
 NEVER = ("queries", "pace")
-"""DuckDB's own files, and a few bytes."""
+"""Every query uses the first, which clears its own old files. The second is a few bytes."""
 
 _room: dict[Project, float] = {}
 
@@ -84,7 +84,7 @@ def in_use(project: Project, path: Path) -> Iterator[None]:
 def trim_cache(project: Project) -> None:
     """What is in use stays, even if the cache is then past its limit. It never fails."""
     with suppress(OSError):
-        folders = [each for each in _inside(project.cache) if each.name not in NEVER]
+        folders = _inside(project.cache)
         entries = [entry for each in folders for entry in _entries(each, DEPTHS.get(each.name, 1))]
         size, limit = sum(entry.size for entry in entries), cache_limit()
         with project.turn_for("cache"):
@@ -120,9 +120,10 @@ def _entries(found: os.DirEntry[str], depth: int) -> Iterator[_Entry]:
 
 def _may_go(project: Project, entry: _Entry, claimed: set[str]) -> bool:
     path = Path(entry.path)
-    if claimed & {_key(project, path), _key(project, path.parent)}:
+    folder = path.relative_to(project.cache).parts[0]
+    if folder in NEVER or claimed & {_key(project, path), _key(project, path.parent)}:
         return False
-    is_free = path.relative_to(project.cache).parts[0] in FREE_TO_GO and not path.name.startswith(".")
+    is_free = folder in FREE_TO_GO and not path.name.startswith(".")
     return is_free or time.time() - entry.used_at > OTHERS_STAY_S
 
 

@@ -75,7 +75,7 @@ def test_training_and_a_study_equal_the_local_ones(cluster, tracked, tmp_path):
     outputs, before = [], tasks_done(cluster)
     for project, scheduler in ((local, None), (tracked, cluster.scheduler_address)):
         train_run(project, "s", name="r", scheduler=scheduler)
-        study = run_study(project, "trials", ["s"], model="linear", trials=2, scheduler=scheduler)
+        study = run_study(project, "leak", ["s"], scheduler=scheduler)
         weights = open_run(project, "r").weights_file("final").stat().st_size
         outputs.append((rows(project, "predictions"), study.figures(), weights))
     assert outputs[0] == outputs[1]
