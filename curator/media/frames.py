@@ -1,16 +1,20 @@
 """The one way to a clip's pixels. The player, the tracker, training and export all come through here."""
 
+import os
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 from curator.media.images import image_size, read_image
 from curator.media.pictures import Picture, UnreadableMedia, resized, turn_clockwise
 from curator.media.probe import content_hash, file_hash
 from curator.media.video import read_video
 from curator.project.records import Footage, View
+
+Named = TypeVar("Named", Path, str)
 
 
 def read_frames(
@@ -44,25 +48,29 @@ def read_frame(footage: Footage, view: View, number: int, *, grey: bool = False)
 
 def _refuse_if_changed(footage: Footage) -> None:
     """Marks, tracks and sets describe the content that was indexed, and no other."""
-    hashes = []
-    for file in footage.files:
-        with _naming(footage.root / file) as path:
-            try:
-                status = path.stat()
-            except OSError as error:
-                raise UnreadableMedia(
-                    "it is not there. If the dataset moved, index it at its new place under the same name"
-                ) from error
-            hashes.append(_remembered_hash(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    hashes = [_current_hash(f"{footage.root}{os.sep}{file}") for file in footage.files]
     if content_hash(hashes) != footage.content_hash:
         raise UnreadableMedia(
             f"{footage.root / footage.files[0]} has changed since it was indexed. Index its dataset again."
         )
 
 
+def _current_hash(path: str) -> str:
+    """By name, since this runs for every file of a sequence, and a Path costs as much as a small file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError as error:
+        raise UnreadableMedia(
+            f"{path} cannot be read: it is not there. "
+            "If the dataset moved, index it at its new place under the same name."
+        ) from error
+    return _remembered_hash(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
 @lru_cache(maxsize=65_536)
-def _remembered_hash(path: Path, *stamp: int) -> str:
-    return file_hash(path)
+def _remembered_hash(path: str, *stamp: int) -> str:
+    with _naming(path):
+        return file_hash(path)
 
 
 @lru_cache(maxsize=65_536)
@@ -72,7 +80,7 @@ def _remembered_size(path: Path, clip_hash: str) -> tuple[int, int]:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[Path]:
+def _naming(path: Named) -> Iterator[Named]:
     try:
         yield path
     except UnreadableMedia as error:

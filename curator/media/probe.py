@@ -12,7 +12,7 @@ from curator.media.video import scan_video
 from curator.project.records import Kind
 
 LFS_POINTER = b"version https://git-lfs"
-READ_AT_ONCE = 32_000_000
+READ_AT_ONCE = 8_000_000
 """In bytes. A larger file is never held in memory."""
 
 
@@ -30,16 +30,11 @@ class Probe(NamedTuple):
 
 
 def probe_file(path: Path | str) -> Probe:
-    try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small image)
-            content = file.readall() if os.fstat(file.fileno()).st_size <= READ_AT_ONCE else None
-    except OSError as error:
-        raise _cannot_be_opened(error) from error
+    digest, content = _hashed(path)
     if content == b"":
         raise UnreadableMedia("it is empty")
     if content and content.startswith(LFS_POINTER):
         raise UnreadableMedia("it is a Git LFS pointer. Fetch the file with `git lfs pull`")
-    digest = hashlib.sha256(content).hexdigest() if content else file_hash(Path(path))
     try:
         return Probe("images", digest, *image_size(path, content))
     except NotAnImage:
@@ -57,16 +52,20 @@ def probe_each(root: Path, files: Sequence[str]) -> dict[str, Probe | str]:
     return results
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: Path | str) -> str:
+    return _hashed(path)[0]
+
+
+def _hashed(path: Path | str) -> tuple[str, bytes | None]:
+    """The file's SHA-256, and its content unless that is large."""
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small image)
+            if os.fstat(file.fileno()).st_size > READ_AT_ONCE:
+                return hashlib.file_digest(file, "sha256").hexdigest(), None
+            content = file.readall()
     except OSError as error:
-        raise _cannot_be_opened(error) from error
-
-
-def _cannot_be_opened(error: OSError) -> UnreadableMedia:
-    return UnreadableMedia(f"it cannot be opened ({error.strerror})")
+        raise UnreadableMedia(f"it cannot be opened ({error.strerror})") from error
+    return hashlib.sha256(content).hexdigest(), content
 
 
 def content_hash(file_hashes: Sequence[str]) -> str:
