@@ -9,11 +9,10 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import cv2
 import numpy as np
 import psutil
 import pyarrow as pa
@@ -28,6 +27,7 @@ from curator.demo.portrait import Portrait
 from curator.faces.tracking import CLIPS_PER_ROW_GROUP, track_datasets
 from curator.media.pictures import Picture, encoded, resized
 from curator.project.database import query
+from curator.project.executor import in_threads
 from curator.project.files import write_parquet
 from curator.project.folder import Project
 from curator.project.schemas import TRACKS
@@ -36,11 +36,12 @@ PARTS = ["1x", "10x", "100x", "6min", "60min"]
 LABELS = ["happiness", "surprise", "anger"]
 """In the order in which `write_sequence` gives them."""
 SIZE = (192, 144)
+MARGIN, BLOCK = 48, 12
 LENGTH = round(FRAMES / CLIPS)
 LARGEST_IN_FULL = 10
 RATE, FULL_RATE = 10, 25
 CLIPS_PER_TRACK_FILE = 1024
-LOOK_EVERY_S = 0.05
+LOOK_EVERY_S = 0.1
 
 Take = list[Picture]
 
@@ -113,20 +114,21 @@ def _draw_takes() -> list[Take]:
 
 def _write_dataset(root: Path, takes: list[Take], clips: int) -> None:
     """Clips share their frames, but for the middle one, by which `check` would take them for copies."""
-    random = np.random.default_rng(0)
-    pool = root.with_name(f"{root.name}-frames")
-    pool.mkdir()
-    shared: list[list[Path | bytes]] = [[] for _ in takes]
-    for files, take, label in zip(shared, takes, LABELS, strict=True):
-        for number, frame in enumerate(take):
-            files.append(path := pool / f"{label}-{number}")
-            path.write_bytes(encoded(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), ".png"))  # type: ignore[arg-type]
-    for clip in range(clips):
-        frames, middle = list(shared[clip % len(takes)]), takes[clip % len(takes)][LENGTH // 2][..., 1].copy()
-        for margin in (middle[:, :48], middle[:, -48:]):
-            margin[:] = np.kron(random.integers(0, 256, (SIZE[1] // 12, 4)), np.ones((12, 12)))
-        frames[LENGTH // 2] = encoded(middle, ".png")
-        write_sequence(root, clip, frames)
+    (pool := root.with_name(f"{root.name}-frames")).mkdir()
+    greys = [[np.ascontiguousarray(frame[..., 1]) for frame in take] for take in takes]
+    shared = [[pool / f"{label}-{number}" for number in range(LENGTH)] for label in LABELS]
+    for path, frame in zip(chain(*shared), chain(*greys), strict=True):
+        path.write_bytes(encoded(frame, ".png"))
+
+    def write(clip: int) -> None:
+        files, middle = shared[clip % len(takes)], greys[clip % len(takes)][LENGTH // 2].copy()
+        blocks = np.random.default_rng(clip).integers(0, 256, (2, SIZE[1] // BLOCK, MARGIN // BLOCK))
+        middle[:, :MARGIN], middle[:, -MARGIN:] = blocks.repeat(BLOCK, 1).repeat(BLOCK, 2)
+        write_sequence(
+            root, clip, [*files[: LENGTH // 2], encoded(middle, ".png"), *files[LENGTH // 2 + 1 :]]
+        )
+
+    list(in_threads(write, range(clips)))
 
 
 def _copy_tracks(project: Project, takes: list[Take], folder: Path) -> None:
