@@ -1,7 +1,6 @@
 """A long step in a process of its own, which outlives the tab and the server that started it."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +17,7 @@ import psutil
 from pydantic import BaseModel
 
 from curator.project.cache import trim_cache
-from curator.project.files import write_text, written_whole
+from curator.project.files import read_record, remove_whole, write_text, written_whole
 from curator.project.folder import Project
 from curator.project.status import Status, new_status, read_status, reporting_to, write_status
 
@@ -77,7 +76,7 @@ def start_job(project: Project, step: str, **arguments: Any) -> Job:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             # Out of reach of Ctrl+C. In a session of its own, Linux would ignore its lower priority.
-            process_group=0,
+            process_group=0,  # Windows ignores it, and takes the next line.
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
         write_status(partial, new_status(process.pid))
@@ -96,7 +95,8 @@ def list_jobs(project: Project, step: str | None = None) -> list[Job]:
 
 
 def forget_job(job: Job) -> None:
-    shutil.rmtree(job.folder, ignore_errors=True)
+    with suppress(OSError):
+        remove_whole(job.folder)
 
 
 def cancel_job(job: Job) -> None:
@@ -114,9 +114,7 @@ def cancel_job(job: Job) -> None:
 
 
 def _job(folder: Path) -> Job:
-    return Job(
-        folder, Request.model_validate_json((folder / "request.json").read_bytes()), read_status(folder)
-    )
+    return Job(folder, read_record(folder / "request.json", Request), read_status(folder))
 
 
 def _ahead_of(folder: Path) -> int:

@@ -1,5 +1,7 @@
 """The `curator` command. Each command imports its step only when it runs, so that `--help` is instant."""
 
+import errno
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -61,11 +63,28 @@ def choose_project(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows writes to a file or a pipe in a code page, which lacks α and most names.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="curator")
-    except CuratorError as error:
-        print(error, file=sys.stderr)
+    except Exception as error:
+        if not (message := _in_words(error)):
+            raise
+        print(message, file=sys.stderr)
         sys.exit(BAD_INPUT)
-    except OSError as error:
-        print(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+
+
+def _in_words(error: Exception) -> str | None:
+    """None for a bug, which keeps its traceback."""
+    if isinstance(error, CuratorError):
+        return str(error)
+    if isinstance(error, OSError):
+        mend = " Make room, then run the command again." * (error.errno == errno.ENOSPC)
+        return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.{mend}"
+    import duckdb
+
+    if isinstance(error, duckdb.IOException | duckdb.InvalidInputException):
+        return f"A file of the project is damaged, or the disk is full. {str(error).splitlines()[0]}"
+    return None

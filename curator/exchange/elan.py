@@ -30,6 +30,7 @@ from curator.project.errors import CuratorError
 from curator.project.files import written_whole
 from curator.project.folder import Project
 from curator.project.labels import LABELS, canonical_label
+from curator.project.packed import refuse_bomb, refuse_odd_xml
 from curator.project.records import Clip
 from curator.project.schemas import FRAME_COLUMNS
 from curator.project.tables import MAX_BYTES
@@ -99,7 +100,8 @@ def write_eaf_archive(project: Project, path: Path, marks: pa.Table) -> None:
     ):
         for clip, rows in _by_clip(project, marks):
             _document([(clip, rows)]).to_file(file := Path(folder, "clip.eaf"))
-            archive.write(file, f"{clip.clip_id}.eaf")
+            # Windows would read a backslash in a clip's name as a folder, and `..\` as the way out.
+            archive.write(file, f"{clip.clip_id}.eaf".replace("\\", "_"))
 
 
 def _by_clip(project: Project, marks: pa.Table) -> Iterator[tuple[Clip, list[MarkRow]]]:
@@ -168,12 +170,11 @@ def read_eaf_archive(path: Path, reading: Reading) -> None:
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
             parts = [p for p in archive.infolist() if re.fullmatch(r"(?i)[^.].*\.eaf", name_of(p.filename))]
-            if sum(part.file_size for part in parts) > MAX_BYTES:
-                raise CuratorError(f"{path.name} unpacks past the limit of {MAX_BYTES:,} bytes.")
+            refuse_bomb(path.name, parts, MAX_BYTES)
             for part in parts:
                 (file := Path(folder, "clip.eaf")).write_bytes(archive.read(part))
                 _read(file, name_of(part.filename), f"{part.filename}, ", reading)
-    except (zipfile.BadZipFile, RuntimeError, zlib.error) as error:
+    except (zipfile.BadZipFile, OSError, EOFError, RuntimeError, ValueError, zlib.error) as error:
         raise CuratorError(f"{path.name} is not a ZIP archive that can be opened: {error}.") from error
 
 
@@ -201,8 +202,12 @@ def _read(path: Path, name: str, within: str, reading: Reading) -> None:
 
 
 def _opened(path: Path) -> tuple[Eaf, dict[str, _Exported]]:
+    with path.open("rb") as file:
+        refuse_odd_xml("it", file)
     try:
         eaf = Eaf(str(path), suppress_version_warning=True)
+        for tier in eaf.tiers:  # pympi meets an annotation that refers to nothing only when it is asked for.
+            eaf.get_annotation_data_for_tier(tier)
         return eaf, _EXPORTED.validate_json(dict(eaf.properties).get(PROPERTY) or "{}")
     except OSError:
         raise

@@ -7,15 +7,24 @@ from typing import get_args
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from curator.exchange.reading import NUMBERINGS, Numbering, Reading, frame_name, key_frame_called
 from curator.exchange.sheets import as_csv, as_xlsx, unguarded
 from curator.marks.accounts import Status
 from curator.project.errors import CuratorError
-from curator.project.files import read_parquet, write_bytes, write_parquet
+from curator.project.files import write_bytes, write_parquet
 from curator.project.folder import Project
 from curator.project.schemas import FRAME_COLUMNS
-from curator.project.tables import Row, Table, heading_key, read_table, whole_number
+from curator.project.tables import (
+    MAX_BYTES,
+    Row,
+    Table,
+    heading_key,
+    read_table,
+    refuse_large_table,
+    whole_number,
+)
 
 # Where a sheet has several headings of one line, the first counts.
 HEADINGS = {
@@ -54,11 +63,27 @@ def read_sheet(path: Path, reading: Reading) -> None:
 
 def read_parquet_sheet(path: Path, reading: Reading) -> None:
     try:
-        table = read_parquet(path)
-    except pa.ArrowException as error:
+        table = _unpacked(path)
+        rows = [Row(n, list(map(_text, row.values()))) for n, row in enumerate(table.to_pylist(), 1)]
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise CuratorError(f"{path.name} is not a Parquet file. Export it again.") from error
-    rows = [Row(number, list(map(_text, row.values()))) for number, row in enumerate(table.to_pylist(), 1)]
     _read(Table(path.name, table.column_names, rows), reading)
+
+
+def _unpacked(path: Path) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+        cells = sum(group.column(place).num_values for group in groups for place in range(group.num_columns))
+        refuse_large_table(path.name, file.metadata.num_rows, cells)
+        size, batches = sum(group.total_byte_size for group in groups), list[pa.RecordBatch]()
+        # A text that is stored once may stand in every row, so any one row may be as large as the file.
+        reader = file.iter_batches(max(1, MAX_BYTES // 10 // max(size, 1)))
+        while size <= MAX_BYTES:
+            if (batch := next(reader, None)) is None:
+                return pa.Table.from_batches(batches, file.schema_arrow)
+            size += batch.nbytes
+            batches.append(batch)
+    raise CuratorError(f"{path.name} unpacks past the limit of {MAX_BYTES:,} bytes.")
 
 
 def _flat(marks: pa.Table) -> pd.DataFrame:

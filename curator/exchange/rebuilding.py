@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from curator.project.clips import footage_from_row
 from curator.project.errors import CuratorError
 from curator.project.files import write_bytes, write_parquet, write_text, written_whole
 from curator.project.folder import DatasetSettings, Project
+from curator.project.leftovers import hidden_in
 from curator.project.progress import Progress, silent
 from curator.project.records import View
 from curator.project.schemas import CLIPS, SAMPLES
@@ -60,16 +60,15 @@ def rebuild_set(
         _refuse([problem for copy in copies.values() for problem in copy.problems])
 
         rows: ClipRows = {}
-        project.cache.mkdir(exist_ok=True)
-        with TemporaryDirectory(dir=project.cache) as scratch:
+        with hidden_in(project.cache) as scratch:
             for dataset, copy in copies.items():
-                rows |= _read_clips(dataset, clips[dataset], copy, Path(scratch, dataset), progress)
+                rows |= _read_clips(dataset, clips[dataset], copy, scratch / dataset, progress)
             wanted = _views(released, rows, folders)
             for dataset in set(folders) - set(project.names("dataset")):
                 settings = DatasetSettings(
                     root=folders[dataset], layout=released.provenance.sources[dataset].layout
                 )
-                _add_dataset(project, dataset, settings, rows, Path(scratch, dataset))
+                _add_dataset(project, dataset, settings, rows, scratch / dataset)
 
         tracks = tracks_in_views(project, list(wanted.values()), progress)
         _refuse(

@@ -1,5 +1,6 @@
 """What a release holds. It comes from a stranger, so all of it is checked as it is read."""
 
+import re
 import zipfile
 import zlib
 from dataclasses import fields
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from curator.exchange.provenance import Provenance
 from curator.project.errors import CuratorError, first_problem
+from curator.project.packed import refuse_bomb
 from curator.project.records import DrawnBox, KeyFrames, Side
 from curator.project.schemas import SAMPLES, SPLITS
 from curator.sets.planning import Summary
@@ -51,7 +53,7 @@ class ReleasedClip(BaseModel, frozen=True, extra="forbid"):
     may_be_sideways: bool
     two_views: bool
     box: DrawnBox | None
-    files: list[ReleasedFile] = Field(min_length=1)
+    files: list[ReleasedFile] = Field(min_length=1, fail_fast=True)
 
 
 class ReleasedSample(BaseModel, frozen=True, extra="allow"):
@@ -104,10 +106,10 @@ class Release(BaseModel, frozen=True, extra="forbid"):
     recipe: Recipe
     summary: Summary
     provenance: Provenance
-    clips: list[ReleasedClip]
-    samples: list[ReleasedSample] = Field(min_length=1)
-    splits: list[ReleasedUse] = Field(min_length=1)
-    variants: list[ReleasedVariant]
+    clips: list[ReleasedClip] = Field(fail_fast=True)
+    samples: list[ReleasedSample] = Field(min_length=1, fail_fast=True)
+    splits: list[ReleasedUse] = Field(min_length=1, fail_fast=True)
+    variants: list[ReleasedVariant] = Field(fail_fast=True)
 
     def samples_table(self) -> pa.Table:
         return _table([sample.model_dump() for sample in self.samples], RELEASED_SAMPLES)
@@ -140,6 +142,8 @@ class Release(BaseModel, frozen=True, extra="forbid"):
         _refuse_any({dataset for dataset, _ in clips} - datasets, "the recipe lacks the dataset")
         _refuse_any(datasets ^ set(self.provenance.sources), "the sources and the recipe differ in")
         _refuse_any({id for name, id in clips if not id.startswith(f"{name}/")}, "no dataset has the clip")
+        # A clip's id names its file in an archive of marks.
+        _refuse_any({id for _, id in clips if ".." in re.split(r"[/\\]", id)}, "a path leads out of the clip")
         _refuse_any({(s.dataset, s.clip_id) for s in self.samples} - clips, "no files are given for")
         _refuse_any({s.label for s in self.samples} - set(self.summary.labels), "the summary lacks the label")
         _refuse_any({use.sample_id for use in self.splits} - samples, "a split names the unknown sample")
@@ -181,6 +185,7 @@ def _content(path: Path) -> bytes:
         for member in archive.infolist():
             if member.filename.rpartition("/")[2] == RELEASE_FILE:
                 _refuse_past_limit(member.file_size)
+                refuse_bomb(path.name, [member], MAX_BYTES)
                 with archive.open(member) as file:
                     return file.read(member.file_size)
     raise ValueError(f"it holds no {RELEASE_FILE}")

@@ -1,28 +1,44 @@
 """Writing so that a half-written file or folder is never taken as whole."""
 
 import os
-import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import BaseModel, ValidationError
+
+from curator.project.errors import CuratorError, first_problem
+from curator.project.leftovers import hidden_in
+
+Result = TypeVar("Result")
+Record = TypeVar("Record", bound=BaseModel)
+
+WAITS_S = (0.01, 0.05, 0.2, 0.5, 1)
+MEND = "Put back a copy, or remove what it belongs to and make that again."
 
 
 @contextmanager
 def written_whole(target: Path) -> Iterator[Path]:
     """Yields a hidden path beside `target` to write a file or folder to, and renames it on success."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex[:12]}.partial")
-    try:
-        yield partial
-        partial.replace(target)
-    finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+    with hidden_in(target.parent) as partial:
+        try:
+            yield partial
+            _patiently(lambda: partial.replace(target))
+        except OSError as error:
+            # A full disk names no file, and the hidden name would mean nothing to the user.
+            if error.errno and str(error.filename or partial).startswith(str(partial)):
+                raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
+            raise
+
+
+def remove_whole(folder: Path) -> None:
+    """Renamed first, so that a half-deleted folder is never read."""
+    with hidden_in(folder.parent) as doomed, suppress(FileNotFoundError):
+        _patiently(lambda: folder.rename(doomed))
 
 
 def write_bytes(target: Path, content: bytes | pa.Buffer, mode: int = 0o666) -> None:
@@ -46,5 +62,26 @@ def write_parquet(target: Path, table: pa.Table, rows_per_group: int = 16_384) -
 
 
 def read_parquet(path: Path) -> pa.Table:
-    with pq.ParquetFile(path) as file:
-        return file.read()
+    try:
+        with _patiently(lambda: pq.ParquetFile(path)) as file:
+            return file.read()
+    except (pa.ArrowInvalid, OSError) as error:
+        if getattr(error, "errno", None):
+            raise
+        raise CuratorError(f"{path} is damaged. {MEND}") from error
+
+
+def read_record(path: Path, kind: type[Record]) -> Record:
+    try:
+        return kind.model_validate_json(_patiently(path.read_bytes))
+    except ValidationError as error:
+        raise CuratorError(f"{path} is damaged: {first_problem(error)}. {MEND}") from error
+
+
+def _patiently(act: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file while a page or a virus scanner reads it, and the other way round."""
+    for wait in WAITS_S:
+        with suppress(PermissionError):
+            return act()
+        time.sleep(wait)
+    return act()

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from curator.project.errors import CuratorError, first_problem
 from curator.project.files import write_bytes, write_text
+from curator.project.leftovers import clear_leftovers
 
 FORMAT = 1
 MAX_NAME_LENGTH = 80
@@ -24,6 +25,8 @@ MAX_NAME_LENGTH = 80
 Entry = Literal["dataset", "set", "run", "study"]
 FOLDERS = {"dataset": "datasets", "set": "sets", "run": "runs", "study": "studies"}
 TableKind = Literal["clips", "subjects"]
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE)
+"""Names that no file may have on Windows."""
 
 
 class DatasetSettings(BaseModel, frozen=True):
@@ -134,6 +137,7 @@ class Project:
     @contextmanager
     def working_on(self, entry: Entry, name: str) -> Iterator[None]:
         """Keeps two commands from writing one dataset, set or run at once."""
+        self._refuse_unportable(entry, name)
         try:
             held = self._lock(f"{entry}-{self.path(entry, name).name}").acquire(timeout=1)
         except Timeout:
@@ -141,11 +145,23 @@ class Project:
                 f"Another command is working on the {entry} {name}. Wait for it to end, then try again."
             ) from None
         with held:
+            clear_leftovers(self.folder / FOLDERS[entry])
             yield
 
     def turn_for(self, work: str) -> FileLock:
         """Waits while another command does the same work."""
         return self._lock(work)
+
+    def _refuse_unportable(self, entry: Entry, name: str) -> None:
+        """On Windows and macOS, a new name that differs only in case would be written into the old folder."""
+        if name in (names := self.names(entry)):
+            return
+        if twin := next((other for other in names if other.casefold() == name.casefold()), None):
+            raise CuratorError(
+                f"The {entry} {twin} exists, and {name} differs only in letter case. Choose another name."
+            )
+        if WINDOWS_DEVICE.fullmatch(name):
+            raise CuratorError(f"{name!r} cannot name a {entry}: Windows reserves it. Choose another name.")
 
     def _create(self) -> None:
         with self._lock("settings"):

@@ -36,7 +36,12 @@ def restore_log(project: Project, backup: Path | None = None, *, adopt: bool = F
             events = _copy(project, backup, restored, adopt)
             salvaged = 0 if adopt else _salvage(log, restored)
         if log.exists():
-            old_log = log.rename(log.with_name(f"events-before-restore-{time.time_ns()}.sqlite"))
+            old_log = log.with_name(f"events-before-restore-{time.time_ns()}.sqlite")
+            try:
+                # The log stays in place, or a restore that is killed here would salvage nothing the next time.
+                old_log.hardlink_to(log)
+            except OSError:
+                log.rename(old_log)
         # A journal left by the old log would be rolled back into the new one.
         log.with_name(f"{LOG_NAME}-journal").unlink(missing_ok=True)
     return Restored(backup, events + salvaged, salvaged, old_log)

@@ -11,7 +11,7 @@ import psutil
 from pydantic import BaseModel
 
 from curator.project.errors import CuratorError
-from curator.project.files import write_text
+from curator.project.files import read_record, write_text
 from curator.project.progress import Progress, silent
 
 State = Literal["running", "done", "failed", "cancelled", "interrupted"]
@@ -36,7 +36,7 @@ class Status(BaseModel):
             process = psutil.Process(self.pid)
             same = abs(process.create_time() - self.process_started_at) < 2
             return process if same and process.status() != psutil.STATUS_ZOMBIE else None
-        except psutil.Error:
+        except (psutil.Error, ValueError, OverflowError):  # The last two: no pid at all.
             return None
 
 
@@ -93,4 +93,4 @@ def reporting_to(folder: Path, also: Progress = silent) -> Iterator[Progress]:
 
 
 def _stored(folder: Path) -> Status:
-    return Status.model_validate_json((folder / "status.json").read_bytes())
+    return read_record(folder / "status.json", Status)

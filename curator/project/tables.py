@@ -12,9 +12,11 @@ from itertools import islice
 from pathlib import Path
 
 from curator.project.errors import CuratorError
+from curator.project.packed import refuse_bomb, refuse_odd_xml
 
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
+MAX_ROWS = 2_500_000
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 ROWS_LOOKED_AT = 100
@@ -57,6 +59,7 @@ def read_table(path: Path, is_header: HeaderTest | None = None) -> Table:
     """
     lines, is_workbook = _read(path, lambda sheets: _from_header(sheets, is_header))
     header, rows = lines[0].cells, []
+    refuse_large_table(path.name, len(lines), len(lines) * len(header))
     for line in _without_notes_below(lines)[1:]:
         # With more separators than the header, and no gap after the table, a cell may have been split.
         if not is_workbook and line.room > lines[0].room and any(line.cells[len(header) :][:1]):
@@ -92,6 +95,11 @@ def whole_number(cell: str) -> int | None:
     return int(number) if number.is_integer() else None
 
 
+def refuse_large_table(name: str, rows: int, cells: int) -> None:
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise CuratorError(f"{name} is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it.")
+
+
 def _read(path: Path, choose: Callable[[Iterable[list[_Line]]], list[_Line]]) -> tuple[list[_Line], bool]:
     """The lines chosen from the file's sheets, and whether it is a workbook."""
     try:
@@ -115,6 +123,8 @@ def _text_rows(path: Path) -> Iterator[Sequence[object]]:
         text = "\0"
     if "\0" in text:
         raise CuratorError(f"{path.name} is not UTF-8 text. Save it as “CSV UTF-8” or as XLSX.")
+    # Counted first, since splitting that many cells would take gigabytes.
+    refuse_large_table(path.name, max(map(text.count, "\r\n")), max(map(text.count, SEPARATORS)))
     # An empty last line comes out as a row of its own, unless a quote is still open.
     text = re.sub(r'\A"?sep=[^\r\n]*', "", text) + "\n\n"
     file = io.StringIO(text, newline="")
@@ -144,8 +154,10 @@ def _sheets(path: Path) -> Iterator[list[_Line]]:
     try:
         with path.open("rb") as file:
             with zipfile.ZipFile(file) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-                    raise CuratorError(f"{path.name} unpacks past the limit of {MAX_BYTES:,} bytes.")
+                refuse_bomb(path.name, archive.infolist(), MAX_BYTES)
+                for part in archive.infolist():
+                    with archive.open(part) as xml:
+                        refuse_odd_xml(path.name, xml)
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # Some programs state a wrong size, and rows past it would be lost.
@@ -156,6 +168,9 @@ def _sheets(path: Path) -> Iterator[list[_Line]]:
         TypeError,
         IndexError,
         SyntaxError,
+        EOFError,
+        OverflowError,
+        RuntimeError,
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
@@ -165,8 +180,9 @@ def _sheets(path: Path) -> Iterator[list[_Line]]:
 def _tidy(name: str, raw_rows: Iterable[Sequence[object]]) -> list[_Line]:
     lines, n_cells = [], 0
     for number, raw in enumerate(raw_rows, 1):
-        if (n_cells := n_cells + len(raw) + 1) > MAX_CELLS:
-            raise CuratorError(f"{name} is past the limit of {MAX_CELLS:,} cells.")
+        refuse_large_table(name, number, n_cells := n_cells + len(raw))
+        if not raw:
+            continue
         cells = ["" if cell is None else str(cell).strip().lstrip("\ufeff") for cell in raw]
         while cells and not cells[-1]:
             cells.pop()

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from curator.media.pictures import encoded
-from curator.project.folder import Project
+from curator.project.folder import WINDOWS_DEVICE, Project
 from curator.runs.new_samples import NewSample
 from curator.runs.prediction import Prediction, predictions_from, samples_for
 from curator.runs.saved import SavedModel
@@ -37,7 +37,7 @@ def label_dropped(
     """One file's name and content, or those of one clip's numbered frames."""
     with TemporaryDirectory(dir=_cleared_folder(project)) as scratch:
         (folder := Path(scratch, "the drop")).mkdir()
-        paths = [folder / re.sub(r"[^\w.-]|^\.", "_", name[-LONGEST_NAME:] or "file") for name, _ in files]
+        paths = [folder / _file_name(name) for name, _ in files]
         for path, (_, content) in zip(paths, files, strict=True):
             path.write_bytes(content)
         (outcome,) = samples_for(model, [str(folder if len(paths) > 1 else paths[0])], has_neutral)
@@ -49,6 +49,11 @@ def label_dropped(
             )
     reason = str(outcome).replace(f"{folder}{os.sep}", "").replace(f"{scratch}{os.sep}", "")
     return Labelled(replace(prediction, reason=reason), None)
+
+
+def _file_name(name: str) -> str:
+    safe = re.sub(r"[^\w.-]|^\.", "_", name[-LONGEST_NAME:] or "file")
+    return f"_{safe}" if WINDOWS_DEVICE.fullmatch(safe) else safe
 
 
 def _cleared_folder(project: Project) -> Path:

@@ -1,7 +1,10 @@
 """A set's samples and variants as a network's features: computed once, and kept on disk for all folds and runs."""
 
+import os
 from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -39,20 +42,27 @@ def write_inputs(
         return rows, model.features(render(sample, variants, model.window))
 
     used = [sample for sample in samples if sample.sample_id in rows_of]
-    with written_whole(folder) as partial:
+    with written_whole(folder) as partial, ExitStack() as opened:
         partial.mkdir()
-        files: dict[str, np.memmap] = {}
+        files: dict[str, tuple[BinaryIO, int]] = {}
         for done, (rows, features) in enumerate(in_threads(features_of, used), 1):
             for name, values in features.items():
                 if name not in files:
-                    shape = (len(uses), *values.shape[1:])
-                    files[name] = np.lib.format.open_memmap(
-                        partial / f"{name}.npy", "w+", values.dtype, shape
+                    # Not mapped: on a full disk, writing to a mapped file ends the process without a word.
+                    new = opened.enter_context((partial / f"{name}.npy").open("wb"))
+                    header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(values))
+                    np.lib.format.write_array_header_1_0(
+                        new, header | {"shape": (len(uses), *values.shape[1:])}
                     )
-                files[name][rows] = values
+                    files[name] = new, new.tell()
+                file, start = files[name]
+                for row, value in zip(rows, values, strict=True):
+                    file.seek(start + row * value.nbytes)
+                    file.write(value.tobytes())
             progress("Preparing inputs", done, len(used))
-        while files:  # Windows cannot rename a folder while a file in it is mapped.
-            files.popitem()[1].flush()
+        for file, _ in files.values():
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def read_inputs(folder: Path) -> Features:

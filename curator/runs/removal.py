@@ -1,11 +1,10 @@
 """Removing a dataset, set, run or study. Marks stay in the log, and raw files are not touched."""
 
-import shutil
-import uuid
-
 from curator.exchange.downloads import clear_downloads
 from curator.project.errors import CuratorError
-from curator.project.folder import Entry, Project
+from curator.project.files import remove_whole
+from curator.project.folder import FOLDERS, Entry, Project
+from curator.project.leftovers import clear_leftovers
 from curator.runs.keys import set_cache
 from curator.runs.store import all_runs
 from curator.runs.study_store import all_studies
@@ -13,6 +12,7 @@ from curator.sets.store import open_set
 
 
 def refuse_if_needed(project: Project, entry: Entry, name: str) -> None:
+    clear_leftovers(project.folder / FOLDERS[entry])
     project.existing(entry, name)
     users = []
     if entry == "dataset":
@@ -27,13 +27,11 @@ def refuse_if_needed(project: Project, entry: Entry, name: str) -> None:
 def remove(project: Project, entry: Entry, name: str) -> None:
     with project.working_on(entry, name):
         refuse_if_needed(project, entry, name)
-        folder = project.path(entry, name)
-        # Renamed first, so that a half-deleted folder is never read.
-        doomed = folder.with_name(f".{uuid.uuid4().hex[:12]}.removed")
-        if folder.exists():
-            shutil.rmtree(folder.rename(doomed))
+        # What makes it exist goes last, so that a removal which was killed can be run again.
+        if entry == "set":
+            remove_whole(set_cache(project, name))
+        remove_whole(project.path(entry, name))
         if entry == "dataset":
             project.set_dataset(name, None)
         elif entry == "set":
             clear_downloads(project)
-            shutil.rmtree(set_cache(project, name), ignore_errors=True)

@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from curator.project.errors import CuratorError, first_problem
-from curator.project.files import read_parquet, write_text, written_whole
+from curator.project.files import read_parquet, read_record, write_text, written_whole
 from curator.project.folder import MAX_NAME_LENGTH, Entry, Project
 from curator.project.status import Status, new_status, read_status, write_status
 from curator.runs.history import read_history
@@ -107,8 +107,25 @@ def make_config(
 
 
 def unused_name(project: Project, entry: Entry, wanted: str, also_taken: Iterable[str] = ()) -> str:
-    stem, taken = re.sub(r"[^\w.+-]", "", wanted)[: MAX_NAME_LENGTH - 6], {*project.names(entry), *also_taken}
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+    stem, taken = _stem(wanted), {name.casefold() for name in (*project.names(entry), *also_taken)}
+    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}").casefold() not in taken)
+
+
+def default_name(project: Project, entry: Entry, wanted: str, config: BaseModel) -> str:
+    """That of an unfinished one with this configuration, so that the same command resumes it. Or a new one."""
+    for name in filter(re.compile(rf"{re.escape(_stem(wanted))}(-\d+)?").fullmatch, project.names(entry)):
+        folder = project.path(entry, name)
+        if _has_config(folder, config) and read_status(folder).state not in ("done", "running"):
+            return name
+    return unused_name(project, entry, wanted)
+
+
+def _stem(wanted: str) -> str:
+    return re.sub(r"[^\w.+-]", "", wanted)[: MAX_NAME_LENGTH - 6]
+
+
+def _has_config(folder: Path, config: BaseModel) -> bool:
+    return read_record(folder / "config.json", type(config)) == config
 
 
 def begin(project: Project, entry: Entry, name: str, config: BaseModel) -> None:
@@ -118,7 +135,10 @@ def begin(project: Project, entry: Entry, name: str, config: BaseModel) -> None:
         with written_whole(folder) as partial:
             write_text(partial / "config.json", config.model_dump_json(indent=2))
             write_status(partial, new_status(os.getpid()))
-    is_same = config.model_validate_json((folder / "config.json").read_bytes()) == config
+    # A folder that someone else sent could lead the writing anywhere.
+    if link := next((path for path in folder.rglob("*") if path.is_symlink()), None):
+        raise CuratorError(f"{link} is a link, so the {entry} {name} is not resumed. Choose another name.")
+    is_same = _has_config(folder, config)
     if not is_same or read_status(folder).state == "done":
         how = "is finished" if is_same else f"has other settings (see {folder / 'config.json'})"
         raise CuratorError(f"The {entry} {name} exists and {how}. Choose another name, or remove it first.")
@@ -126,7 +146,7 @@ def begin(project: Project, entry: Entry, name: str, config: BaseModel) -> None:
 
 def open_run(project: Project, name: str) -> Run:
     folder = project.existing("run", name)
-    return Run(name, folder, RunConfig.model_validate_json((folder / "config.json").read_bytes()))
+    return Run(name, folder, read_record(folder / "config.json", RunConfig))
 
 
 def all_runs(project: Project) -> list[Run]:

@@ -14,7 +14,7 @@ from curator.runs.cross_validation import cross_validate
 from curator.runs.keys import key_of
 from curator.runs.saved import final_model
 from curator.runs.scores import paired_difference, scores
-from curator.runs.store import Run, begin, model_of, unused_name
+from curator.runs.store import Run, begin, default_name, model_of
 from curator.runs.study_plans import Cell, plan_study
 from curator.runs.study_store import Figure, Study, open_study
 from curator.runs.testing import notes_across, predictions_on
@@ -48,7 +48,7 @@ def run_study(
             raise CuratorError(
                 f"The set {cell.tested_on} names no subjects, so its people cannot be kept apart."
             )
-    name = name or unused_name(project, "study", f"{config.sets[0]}-{study}")
+    name = name or default_name(project, "study", f"{config.sets[0]}-{study}", config)
     with Processes(1, scheduler) as processes, project.working_on("study", name):
         begin(project, "study", name, config)
         opened, figures = open_study(project, name), []

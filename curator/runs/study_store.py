@@ -7,7 +7,7 @@ from statistics import mean, stdev
 import pandas as pd
 from pydantic import TypeAdapter
 
-from curator.project.files import write_bytes
+from curator.project.files import read_record, write_bytes
 from curator.project.folder import Project
 from curator.project.status import Status, read_status
 from curator.runs.scores import Estimate
@@ -81,7 +81,7 @@ def _as_text(trials: list[Estimate]) -> str:
 
 def open_study(project: Project, name: str) -> Study:
     folder = project.existing("study", name)
-    return Study(name, folder, StudyConfig.model_validate_json((folder / "config.json").read_bytes()))
+    return Study(name, folder, read_record(folder / "config.json", StudyConfig))
 
 
 def all_studies(project: Project) -> list[Study]:

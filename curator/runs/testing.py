@@ -60,6 +60,8 @@ def score_on(
         about = {"stamp": other.stamp, "labels": model.about.labels, "notes": notes_across(trained, other)}
         table = pa.Table.from_pandas(tested, TESTED, preserve_index=False)
         project.existing("run", run_name)  # Writing must not bring back half of a run that was just removed.
+        if file.parent.is_symlink():  # A run that someone else sent could lead the writing anywhere.
+            raise CuratorError(f"{file.parent} is a link, so nothing is written there. Delete it.")
         write_parquet(file, table.replace_schema_metadata({"about": json.dumps(about)}))
     return _result(run, file)
 
