@@ -69,7 +69,7 @@ def test_datasets_loads_parquet_as_pictures_and_classes(made, tmp_path, load_dat
 
 
 def test_datasets_loads_the_image_folder(made, tmp_path, load_dataset):
-    export_set(made.project, "s", tmp_path / "out", landmarks=True, **vars(WINDOWS[0]))
+    export_set(made.project, "s", tmp_path / "out", landmarks=True, **options_of(WINDOWS[0]))
     rows = [
         (
             r["sample_id"],
@@ -84,7 +84,7 @@ def test_datasets_loads_the_image_folder(made, tmp_path, load_dataset):
 
 
 def test_a_window_in_an_image_folder_has_a_row_a_frame(made, tmp_path):
-    export_set(made.project, "s", tmp_path / "out", landmarks=True, **vars(WINDOWS[1]))
+    export_set(made.project, "s", tmp_path / "out", landmarks=True, **options_of(WINDOWS[1]))
     folder, rows = tmp_path / "out/train", []
     for (*use, _), of in pd.read_csv(folder / "metadata.csv").groupby(["sample_id", "variant", "repeat"]):
         pictures = [np.array(Image.open(folder / name)) for name in of["file_name"]]
