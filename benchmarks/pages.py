@@ -25,8 +25,13 @@ USUAL_SIZES = ["600", "60000"]
 READING_S = 5
 """Spent on the first page, as a person would."""
 TITLES = [page.title for page in PAGES.values()]
-PATIENCE_MS = 300_000
+PATIENCE_MS = 120_000
 
+_IS_DRAWN = """(title) => ["Annotate", "Decide"].includes(title)
+    ? [...document.querySelectorAll(".st-key-player *")].some(
+        (each) => each.shadowRoot?.querySelector('canvas[data-painted*=":"]'))
+    : document.querySelector("h1")?.innerText.trim() === title
+        && !!document.querySelector('[data-test-script-state="notRunning"]')"""
 _SAVING_TIMES = """() => performance.getEntriesByType("resource")
     .filter(({ name }) => name.includes("/api/marks")).map(({ duration }) => duration)"""
 
@@ -38,7 +43,7 @@ def main() -> None:
             if size.isdigit():
                 generate(project, int(size), people=max(4, int(size) // 100))
             first = timed_command(project, "sql", "SELECT count(*) FROM clips")
-            show(f"{size}: the first query, which takes the snapshot", f"{first:.1f} s")
+            show(f"{size}: a first query, with any snapshot that it takes", f"{first:.1f} s")
             _measure(browser, project)
 
 
@@ -49,7 +54,7 @@ def _measure(browser: Browser, project: Project) -> None:
     with Server(project) as server, _showing_peak_memory(server):
         page.goto(server.printed_link)
         _wait_until_drawn(page, TITLES[0])
-        show("  serve to first page", f"{time.perf_counter() - start:.1f} s")
+        show("  serve to first page", _taken(server, start, 0))
         time.sleep(READING_S)
         rounds = [[_visit(page, server, title) for title in [*TITLES[1:], TITLES[0]]] for _ in range(2)]
         for title, first, later in zip([*TITLES[1:], TITLES[0]], *rounds, strict=True):
@@ -61,21 +66,30 @@ def _measure(browser: Browser, project: Project) -> None:
 
 
 def _visit(page: Page, server: Server, title: str) -> str:
-    page.wait_for_function("[...document.images].every((each) => each.complete || each.loading === 'lazy')")
-    time.sleep(LOOKING_S)
-    process = psutil.Process(server.process.pid)
-    start, worked = time.perf_counter(), sum(process.cpu_times()[:2])
+    _wait_until_idle(server)
+    start, worked = time.perf_counter(), _cpu_s(server)
     page.get_by_role("banner").get_by_role("link", name=title, exact=True).click()
     _wait_until_drawn(page, title)
-    return f"{time.perf_counter() - start:.2f} s (server's CPU {sum(process.cpu_times()[:2]) - worked:.2f} s)"
+    return _taken(server, start, worked)
+
+
+def _taken(server: Server, start: float, worked_before: float) -> str:
+    return f"{time.perf_counter() - start:.2f} s (server's CPU {_cpu_s(server) - worked_before:.2f} s)"
+
+
+def _cpu_s(server: Server) -> float:
+    return float(sum(psutil.Process(server.process.pid).cpu_times()[:2]))
+
+
+def _wait_until_idle(server: Server) -> None:
+    before = 0.0
+    while (now := _cpu_s(server)) - before > 0.02:
+        before = now
+        time.sleep(0.4)
 
 
 def _wait_until_drawn(page: Page, title: str) -> None:
-    if title in ("Annotate", "Decide"):
-        page.locator('canvas.picture[data-painted*=":"]').wait_for()
-    else:
-        page.get_by_role("heading", name=title, exact=True).wait_for()
-    page.wait_for_function("""document.querySelector('[data-test-script-state="notRunning"]')""")
+    page.wait_for_function(_IS_DRAWN, arg=title, polling=20)
     assert not page.get_by_test_id("stException").count(), f"{title} failed"
 
 

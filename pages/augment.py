@@ -1,5 +1,7 @@
 """See what an augmentation does to one clip, and what each model then receives."""
 
+from threading import Thread
+
 import streamlit as st
 
 from curator.sets.augmentation import Augmentation
@@ -69,4 +71,5 @@ st.title("Augment")
 if not project.names("dataset"):
     widgets.nothing_yet("There is no clip to augment yet. Add a raw folder first.", "datasets")
 show_page(Previews(project))
-load_albumentations()  # Now that the page is drawn, so that the first blur need not wait for it.
+# Now that the page is drawn, so that the first blur need not wait for it.
+Thread(target=load_albumentations, daemon=True).start()

@@ -1,5 +1,6 @@
 """SQL over the project: an in-memory DuckDB with views of its Parquet files and its event log."""
 
+import os
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,14 +15,16 @@ import pyarrow as pa
 from curator.project.errors import CuratorError
 from curator.project.fold import Fold, needs_fold, with_keys
 from curator.project.folder import Project
-from curator.project.schemas import STORED_TABLES
+from curator.project.schemas import STORED_TABLES, TRACKS
 from curator.project.snapshots import script, snapshots_folder
-from curator.project.stored_files import Stamps, literal, parquet_source, stamps_of
+from curator.project.stored_files import Stamps, literal, parquet_source, rows_of_contents, stamps_of
 
 Parameters = Sequence[object] | Mapping[str, object]
 
+MEGABYTES_A_THREAD = 150
+
 _opening = threading.Lock()
-_narrowed = ContextVar[tuple[str, pa.Table] | None]("narrowed", default=None)
+_narrowed = ContextVar[tuple[list[int], pa.Table] | None]("narrowed", default=None)
 
 
 def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
@@ -49,17 +52,18 @@ def with_content(content_hashes: Iterable[str]) -> str:
 
 @contextmanager
 def narrowed_to(project: Project, content_hashes: Iterable[str]) -> Iterator[None]:
-    """In this block, `stored_clips` and `stored_tracks` hold only these contents.
+    """In this block, queries see only these contents' clips and tracks.
 
     Of what can be thousands of files of tracks, only theirs are opened, and once.
     """
-    hashes = list(content_hashes)
-    keys = query(project, "SELECT key_of(unnest(?::VARCHAR[])) AS key", [hashes])["key"].to_pylist()
+    hashes = pa.array(content_hashes, pa.string())
+    keys = query(project, "SELECT key_of(unnest(?::VARCHAR[])) AS key", [hashes.to_pylist()])[
+        "key"
+    ].to_pylist()
     files = query(project, f"SELECT DISTINCT file FROM folded.tracks WHERE {with_keys(keys)}")["file"]
-    source = parquet_source(files.to_pylist()) if files else "no_stored_tracks"
-    with _database(project).connection.cursor() as cursor:
-        tracks = cursor.sql(f"FROM {source} WHERE content_hash IN ?", params=[hashes]).to_arrow_table()
-    before = _narrowed.set((with_keys(keys), tracks))
+    parts = [part for file in files.to_pylist() for part in rows_of_contents(file, hashes)]
+    tracks = pa.concat_tables(parts) if parts else TRACKS.empty_table()
+    before = _narrowed.set((keys, tracks))
     try:
         yield
     finally:
@@ -72,9 +76,10 @@ def state_of(project: Project) -> object:
 
 
 def limit_memory(project: Project, megabytes: int) -> None:
-    """Queries that need more go through the disk."""
+    """Queries that need more go through the disk. Each thread needs a share, so they are limited too."""
+    threads = max(1, min(os.cpu_count() or 1, megabytes // MEGABYTES_A_THREAD))
     with _database(project).connection.cursor() as cursor:
-        cursor.execute(f"SET GLOBAL memory_limit = '{megabytes}MB'")
+        cursor.execute(f"SET GLOBAL memory_limit = '{megabytes}MB'; SET GLOBAL threads = {threads}")
 
 
 def read_only_query(project: Project, sql: str) -> pa.Table:
@@ -127,9 +132,10 @@ class _Database:
             self._find_files()
         cursor = self.connection.cursor()
         if narrowed := _narrowed.get():
-            condition, tracks = narrowed
+            keys, tracks = narrowed
+            cursor.execute("SET VARIABLE narrowed_to = ?::BIGINT[]", [keys])
             cursor.execute(
-                f"CREATE TEMP VIEW stored_clips AS SELECT * EXCLUDE (key) FROM folded.clips WHERE {condition}"
+                f"CREATE TEMP VIEW stored_clips AS SELECT * EXCLUDE (key) FROM folded.clips WHERE {with_keys(keys)}"
             )
             cursor.register("stored_tracks", tracks)
         return cursor

@@ -15,6 +15,9 @@ from curator.project.stored_files import Stamps
 MOST_CHANGES = 30_000
 """Events or tracks since the snapshot. Past that, a new one is taken."""
 
+_UNLESS_NARROWED = (
+    "getvariable('narrowed_to') IS NULL OR list_contains(getvariable('narrowed_to')::BIGINT[], key)"
+)
 _VIEWS = {"folded", *re.findall(r"CREATE VIEW (\w+)", script("views"))}
 
 
@@ -73,9 +76,9 @@ class Fold:
         for table in [*SOURCES, *FOLDED]:
             kept = f"{snapshot}.{table} {outdated.get(table, 'ANTI JOIN memory.recent.keys USING (key)')}"
             sql += [f"CREATE OR REPLACE TABLE recent.{table} AS FROM {snapshot}.{table} LIMIT 0"]
-            sql += [
-                f"CREATE OR REPLACE VIEW folded.{table} AS FROM {kept} UNION ALL FROM memory.recent.{table}"
-            ]
+            rows = f"(FROM {kept} UNION ALL FROM memory.recent.{table})"
+            shown = _UNLESS_NARROWED if table == "clip_states" else "true"
+            sql += [f"CREATE OR REPLACE VIEW folded.{table} AS FROM {rows} WHERE {shown}"]
         with self._connection.cursor() as cursor:
             cursor.execute(";".join([*sql, "" if self._snapshots else script("views"), "COMMIT"]))
         # A query that is just starting may still name the one before.

@@ -132,13 +132,14 @@ def _fill(
         [list(tracks), list(tracks.values())],
     )
     connection.register("arrived", EVENTS.empty_table())
-    connection.execute(f"CREATE TABLE {name}.events AS {keyed} arrived")
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE log AS {keyed} arrived")
     seq = 0
     while events := events_from(project, seq + 1, ROWS_AT_ONCE):
         connection.register("arrived", events)
-        connection.execute(f"INSERT INTO {name}.events {keyed} arrived {order}")
+        connection.execute(f"INSERT INTO log {keyed} arrived")
         seq = events["seq"][-1].as_py()
     connection.unregister("arrived")
+    connection.execute(f"CREATE TABLE {name}.events AS FROM log {order}; DROP TABLE log")
     ((clips,),) = connection.execute(f"SELECT count(*) FROM {name}.clips").fetchall()
     parts = max(clips, seq) // ROWS_AT_ONCE + 1
     for part in range(parts):

@@ -2,12 +2,15 @@
 
 import glob
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 Stamps = dict[str, str]
 """By path, a text that changes when the file does."""
@@ -30,6 +33,17 @@ def parquet_source(files: Iterable[str]) -> str:
     # A view takes no parameters, and DuckDB would read [ ] * ? and a=b in a path as instructions.
     literals = ", ".join(literal(glob.escape(file)) for file in files)
     return f"read_parquet([{literals}], hive_partitioning = false)"
+
+
+def rows_of_contents(path: str, content_hashes: pa.Array) -> Iterator[pa.Table]:
+    """DuckDB would decode every row group's landmarks to find them."""
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            wanted = pc.is_in(
+                file.read_row_group(group, ["content_hash"], use_threads=False)[0], content_hashes
+            )
+            if pc.any(wanted).as_py():
+                yield file.read_row_group(group, use_threads=False).filter(wanted)
 
 
 def literal(text: object) -> str:

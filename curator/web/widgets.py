@@ -15,7 +15,6 @@ from curator.project.folder import Entry
 from curator.project.status import Status
 from curator.runs.removal import refuse_if_needed, remove
 from curator.runs.store import open_run
-from curator.web import charts
 from curator.web.navigation import PAGES, page_named
 from curator.web.session import current_project, current_rater
 from curator.web.text import command_line, plain
@@ -68,6 +67,8 @@ def running_jobs(step: str) -> list[Job]:
 
 
 def show_curves(run: str) -> None:
+    from curator.web import charts  # Altair is slow to import, and the first page has no chart.
+
     project = current_project()
     if run in project.names("run") and not (history := open_run(project, run).history()).empty:
         for _, of_network in history.groupby("network", sort=False):
@@ -154,7 +155,8 @@ def choose(label: str, names: list[str], parameter: str) -> str:
 
 def table(records: Sequence[object], **columns: Any) -> None:
     """These fields of the records, each with its heading or column configuration."""
-    rows = pd.DataFrame(map(vars, records), columns=list(columns)).round(3)  # The grid cuts digits off.
+    rows = pd.DataFrame(map(vars, records), columns=list(columns))
+    rows = rows.round(dict.fromkeys(rows.select_dtypes("float"), 3))  # The grid cuts digits off.
     st.dataframe(rows, hide_index=True, column_config=columns, placeholder="–")
 
 

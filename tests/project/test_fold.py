@@ -124,5 +124,5 @@ def test_narrowing_leaves_only_those_contents_until_its_block_ends(tracked):
     tracks = query_rows(tracked, "FROM tracks ORDER BY clip_id")
     with narrowed_to(tracked, [tracks[-1]["content_hash"]]):
         assert repr(query_rows(tracked, "FROM tracks")) == repr(tracks[-1:])
-        assert len(query(tracked, "FROM stored_clips")) == 1
+        assert len(query(tracked, "FROM stored_clips")) == len(query(tracked, "FROM clips")) == 1
     assert len(query(tracked, "FROM tracks")) == len(tracks)
