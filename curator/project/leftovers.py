@@ -39,6 +39,9 @@ def moved_into(folder: Path) -> Iterator[Path]:
     with hidden_in(folder) as hidden:
         hidden.mkdir()
         yield hidden
+        for entry in hidden.iterdir():
+            if os.path.lexists(taken := folder / entry.name):
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(taken))
         _move_up(hidden.rename(hidden.with_suffix(WHOLE)))
 
 
@@ -75,10 +78,9 @@ def _machine() -> str:
 
 def _move_up(whole: Path) -> None:
     for entry in list(whole.iterdir()):
-        if os.path.lexists(target := whole.with_name(entry.name)):
-            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
-        entry.rename(target)
-    whole.rmdir()
+        if not os.path.lexists(target := whole.with_name(entry.name)):
+            entry.rename(target)
+    _delete(whole)
 
 
 def _delete(path: Path) -> None:
