@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from curator.cli.console import AsJson, pairs, print_json, print_table, project_of, say
+from curator.cli.console import AsJson, pairs, print_json, print_table, project_of, say, showing_progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,12 +85,14 @@ def create(
         seed=seed,
     )
     if dry_run:
-        plan = plan_set(project_of(context), chosen)
+        with showing_progress() as progress:
+            plan = plan_set(project_of(context), chosen, progress=progress)
         _say_summary(name, plan.summary)
         _print_counts(plan.summary, plan.counts, as_json)
         say("Nothing was written.")
         return
-    summary = create_set(project_of(context), name, chosen).summary
+    with showing_progress() as progress:
+        summary = create_set(project_of(context), name, chosen, progress).summary
     _say_summary(name, summary)
     if as_json:
         print_json(summary)
@@ -103,7 +105,8 @@ def show(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     from curator.sets.store import open_set
 
     sample_set = open_set(project_of(context), name)
-    changes = changes_since(sample_set)
+    with showing_progress() as progress:
+        changes = changes_since(sample_set, progress)
     _say_summary(name, sample_set.summary)
     _print_counts(sample_set.summary, sample_set.counts(), as_json, recipe=sample_set.recipe, changes=changes)
     say("\n  ".join([changes.verdict(), *changes.in_words()]))

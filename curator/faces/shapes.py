@@ -34,16 +34,16 @@ DEPTHS = np.array([
 
 
 def expressive_shapes(upright: Points) -> Shapes:
-    """(frames, 64) from aligned points, less whatever a rigid head's motion explains."""
+    """(..., frames, 64) from aligned points, less whatever a rigid head's motion explains."""
     used = EXPRESSIVE + STEADY
-    own, mirrored = upright[:, used], upright[:, np.take(MIRRORED, used)] * (-1, 1)
+    own, mirrored = upright[..., used, :], upright[..., np.take(MIRRORED, used), :] * (-1, 1)
     points = own + (1 - LOPSIDED_WEIGHT) / 2 * (mirrored - own)
-    usual = points.mean(0)
-    changes = (points - usual).swapaxes(1, 2).reshape(len(points), -1)
+    usual = points.mean(-3)
+    changes = (points - usual[..., None, :, :]).swapaxes(-1, -2).reshape(*points.shape[:-2], -1)
     motions, _ = np.linalg.qr(_head_motions(usual, DEPTHS[used]))
-    changes -= changes @ motions @ motions.T
-    changes[:, : len(BROWS)] *= ALONG_BROWS_WEIGHT
-    return changes[:, np.tile(np.isin(used, EXPRESSIVE), 2)] / np.sqrt(len(EXPRESSIVE))
+    changes -= changes @ motions @ motions.swapaxes(-1, -2)
+    changes[..., : len(BROWS)] *= ALONG_BROWS_WEIGHT
+    return changes[..., np.tile(np.isin(used, EXPRESSIVE), 2)] / np.sqrt(len(EXPRESSIVE))
 
 
 def as_points(shapes: Shapes) -> Points:
@@ -54,11 +54,11 @@ def as_points(shapes: Shapes) -> Points:
 
 
 def _head_motions(points: Points, depths: Series) -> NDArray[np.floating]:
-    """(2k, 7): how each small motion of a rigid head moves the x, then the y, of these k points."""
-    (x, y), ones, zeros = points.T, np.ones(len(points)), np.zeros(len(points))
+    """(..., 2k, 7): how each small motion of a rigid head moves the x, then the y, of these k points."""
+    x, y, depths, ones, zeros = np.broadcast_arrays(points[..., 0], points[..., 1], depths, 1.0, 0.0)
     across, down, nearer, roll, skew = (ones, zeros), (zeros, ones), (x, y), (-y, x), (y, x)
     yaw, nod = (depths, zeros), (zeros, depths)
-    return np.reshape([across, down, nearer, roll, skew, yaw, nod], (7, -1)).T
+    return np.stack([np.concatenate(each, -1) for each in (across, down, nearer, roll, skew, yaw, nod)], -1)
 
 
 def lengths(differences: Shapes) -> Series:

@@ -117,7 +117,7 @@ def _frames_at_rest(points: Points, neutral: Indices, peak: Indices) -> Mask:
     shapes = aligned(points)
     distance = lengths(shapes - _at(shapes, neutral)[:, None]).mean(-1)
     ends = np.nan_to_num(np.stack([_at(shapes, neutral), _at(shapes, peak)], 1))
-    shown = np.array([expressive_shapes(pair) for pair in ends])
+    shown = expressive_shapes(ends)
     shows_something = lengths(shown[:, 1] - shown[:, 0]) > STILL_FACE
     limit = np.where(shows_something, STILL_NEUTRAL * _at(distance, peak), np.inf)
     at_rest: Mask = (distance <= limit[:, None]) & (np.arange(points.shape[1]) != peak[:, None])
