@@ -4,21 +4,15 @@ The parts are 1x, 10x and 100x the size of CK+, and 6min and 60min of video. Fra
 To stay within minutes, the slow steps are skipped at 100x and video has a low rate, unless `--all` is given.
 """
 
-import os
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from itertools import chain, cycle, islice
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
-import psutil
 import pyarrow as pa
 
 from benchmarks.indexing import CLIPS, FRAMES, write_sequence
-from benchmarks.measuring import scratch, show
+from benchmarks.measuring import scratch, show, show_command
 from curator.datasets.indexing import index_dataset
 from curator.demo.layouts.acting import neutral_to_peak
 from curator.demo.layouts.video import write_video
@@ -41,7 +35,6 @@ LENGTH = round(FRAMES / CLIPS)
 LARGEST_IN_FULL = 10
 RATE, FULL_RATE = 10, 25
 CLIPS_PER_TRACK_FILE = 1024
-LOOK_EVERY_S = 0.1
 
 Take = list[Picture]
 
@@ -60,18 +53,18 @@ def _dataset(folder: Path, takes: list[Take], times: int, *, everything: bool) -
     print(f"\n{times}× CK+: {times * CLIPS:,} clips, {times * CLIPS * LENGTH:,} PNGs of {SIZE[0]}×{SIZE[1]}")
     project = Project(folder / "project")
     _write_dataset(folder / "ck", takes, times * CLIPS)
-    _measure(project, "index", folder / "ck")
+    show_command(project, "index", folder / "ck")
     if in_full := everything or times <= LARGEST_IN_FULL:
-        _measure(project, "track")
+        show_command(project, "track")
     else:
         show("  track", "skipped: the steps below rest on generated tracks")
         _copy_tracks(project, takes, folder)
-    _measure(project, "check")
-    _measure(project, "set", "create", "ck", "--dataset", "ck", "--folds", 3)
+    show_command(project, "check")
+    show_command(project, "set", "create", "ck", "--dataset", "ck", "--folds", 3)
     if in_full:
-        _measure(project, "export", "ck", folder / "export", "--size", 48)
-        _measure(project, "train", "ck", "--name", "linear")
-        _measure(project, "results", "linear")
+        show_command(project, "export", "ck", folder / "export", "--size", 48)
+        show_command(project, "train", "ck", "--name", "linear")
+        show_command(project, "results", "linear")
     else:
         show("  export, train, results", "skipped: --all runs them")
 
@@ -81,27 +74,9 @@ def _video(folder: Path, take: Take, minutes: int, rate: int) -> None:
     print(f"\nA video of {minutes} minutes: {n_frames:,} frames of {SIZE[0]}×{SIZE[1]}, {rate} a second")
     episode = [*take[:1] * 8 * rate, *take, *take[::-1]]
     write_video(folder / "raw/happy/long.mp4", islice(cycle(episode), n_frames), rate)
-    _measure(project, "index", folder / "raw")
-    _measure(project, "track")
-    _measure(project, "frame", "raw/happy/long", n_frames - 1, "--out", folder / "last.png")
-
-
-def _measure(project: Project, *words: object) -> None:
-    """Memory is the most that the command and its child processes were seen to hold together."""
-    command = [sys.executable, "-m", "curator", "--project", str(project.folder), *map(str, words)]
-    start, cpu_before, peak = time.perf_counter(), sum(os.times()[2:4]), 0
-    with TemporaryFile("w+") as output:
-        process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(LOOK_EVERY_S)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(f"{words[0]} failed:\n{output.read()}")
-    seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_before
-    show(f"  {words[0]}", f"{seconds:6.1f} s {cpu:6.1f} s of CPU {peak / 1e6:7,.0f} MB")
+    show_command(project, "index", folder / "raw")
+    show_command(project, "track")
+    show_command(project, "frame", "raw/happy/long", n_frames - 1, "--out", folder / "last.png")
 
 
 def _draw_takes() -> list[Take]:

@@ -7,9 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.growth import _measure
 from benchmarks.large_project import generate
-from benchmarks.measuring import scratch, show
+from benchmarks.measuring import scratch, show, show_command
 from curator.project.folder import Project
 from curator.sets.store import open_set
 
@@ -29,9 +28,9 @@ def main(sizes: list[str]) -> None:
 
 def _create(project: Project) -> None:
     print("The first query, which takes the project's snapshot, then a set. At 1M samples: 60 s and 2,000 MB")
-    _measure(project, "sql", "SELECT count(*) FROM decisions")
+    show_command(project, "sql", "SELECT count(*) FROM decisions")
     datasets = [word for dataset in project.names("dataset") for word in ("--dataset", dataset)]
-    _measure(project, "set", "create", NAME, *datasets, "--accept-suggestions")
+    show_command(project, "set", "create", NAME, *datasets, "--accept-suggestions")
     made = open_set(project, NAME)
     rows = made.counts()[["originals", "variants"]].sum().sum()
     show("  It holds", f"{sum(made.summary.samples.values()):,} samples, and {rows:,} rows of splits")

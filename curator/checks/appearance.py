@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from curator.media.frames import read_frame
 from curator.media.pictures import Picture, UnreadableMedia, resized, shrunk
+from curator.project.cache import in_use
 from curator.project.clips import select_clips
 from curator.project.database import query
 from curator.project.executor import in_threads
@@ -47,7 +48,8 @@ class Appearances:
 def measure_clips(project: Project, progress: Progress) -> Appearances:
     """Every clip of the project. Stopped early, it keeps most of what it measured."""
     folder = project.cache / "appearances"
-    tables = [CACHED.empty_table(), *map(read_parquet, sorted(folder.glob("[!.]*.parquet")))]
+    with in_use(project, folder):
+        tables = [CACHED.empty_table(), *map(read_parquet, sorted(folder.glob("[!.]*.parquet")))]
     known = set(pa.concat_tables(tables)["content_hash"].to_pylist())
     sql = "SELECT content_hash, min(clip_id) AS clip_id FROM stored_clips GROUP BY ALL ORDER BY clip_id"
     contents = query(project, sql).to_pydict()
