@@ -21,7 +21,7 @@ from curator.project.stored_files import Stamps, literal, parquet_source, rows_o
 
 Parameters = Sequence[object] | Mapping[str, object]
 
-MEGABYTES_A_THREAD = 150
+MEGABYTES_A_THREAD = 120
 
 _opening = threading.Lock()
 _narrowed = ContextVar[tuple[list[int], pa.Table] | None]("narrowed", default=None)

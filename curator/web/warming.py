@@ -11,7 +11,7 @@ from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.web.navigation import PAGES, PAGES_FOLDER
 
-QUERY_MEMORY_MB = 300
+QUERY_MEMORY_MB = 240
 FIRST_PAGE_S = 2
 """Imports hold the GIL, so they wait until the first page is likely drawn."""
 
