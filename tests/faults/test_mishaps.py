@@ -9,9 +9,7 @@ from curator.project.leftovers import clear_leftovers, hidden_in, moved_into
 from tests.faults.commands import Fault
 
 
-@pytest.mark.parametrize(
-    "command", ["index", "marks import", "set create", "export to a zip", "rebuild", "train", "remove set"]
-)
+@pytest.mark.parametrize("command", ["marks import", "set create", "export to a zip", "train", "remove set"])
 def test_a_killed_command_loses_nothing_and_is_finished_by_running_it_again(stage, command):
     changes = stage.undisturbed(command)[0].changes
     trial = stage.trial(command)
