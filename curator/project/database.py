@@ -125,11 +125,11 @@ class _Database:
     def cursor(self, sql: str) -> duckdb.DuckDBPyConnection:
         if self._project.cache.exists():
             snapshots_folder(self._project).mkdir(exist_ok=True)
-        if needs_fold(sql):
+        # No event changes `folded.clips`, so saving a mark or fetching frames need not wait for the last mark's fold.
+        has_clips = self._fold.has_clips_of(self._find_files())
+        if needs_fold(sql.replace("folded.clips ", "stored_clips ") if has_clips else sql):
             with self._folding:
                 self._fold.catch_up(self._find_files())
-        else:
-            self._find_files()
         cursor = self.connection.cursor()
         if narrowed := _narrowed.get():
             keys, tracks = narrowed

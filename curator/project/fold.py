@@ -43,6 +43,10 @@ class Fold:
         self._changes = 0
         self.last_event = (0, "")
 
+    def has_clips_of(self, files: Mapping[str, Stamps]) -> bool:
+        """Any thread may ask."""
+        return (basis := self._basis) is not None and basis[0] == files["stored_clips"]
+
     def catch_up(self, files: Mapping[str, Stamps]) -> None:
         clips, tracks = files["stored_clips"], files["stored_tracks"]
         try:
