@@ -3,8 +3,12 @@
 import csv
 import hashlib
 import io
+import json
+import os
 import zipfile
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from curator.jobs import list_jobs
@@ -12,6 +16,8 @@ from curator.project.database import query_rows
 from curator.runs.results import run_results
 from curator.sets.recipes import Recipe
 from curator.sets.store import create_set
+from curator.web.navigation import PAGES
+from tests.faults.odd_text import add_odd_work
 from tests.serving import Server
 
 
@@ -22,7 +28,39 @@ def fingerprint(folder):
     }
 
 
-def test_a_raw_mmi_folder_becomes_marks_a_set_results_and_an_export(project, drawn, visit):
+@pytest.fixture
+def watched(tmp_path, monkeypatch):
+    """What Python processes that start from now on have noted: `watched("host")` or `watched("started")`."""
+    notes = tmp_path / "watched.jsonl"
+    monkeypatch.setenv("WATCHED_HOSTS", str(notes))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "faults/watching"), prepend=os.pathsep)
+    return lambda key: [note[key] for note in map(json.loads, notes.read_text().splitlines()) if key in note]
+
+
+def look_over(page, shows_odd_text):
+    """Neither the page nor any of its tabs may fail, or take odd text as markup."""
+
+    def look():
+        page.wait_for_timeout(200)
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        assert not page.locator('#planted, img[src$="planted"], a[href="planted"], .katex').count(), page.url
+        assert not page.get_by_test_id("stException").count(), page.url
+
+    page.get_by_test_id("stMain").get_by_test_id("stElementContainer").last.wait_for(state="attached")
+    if shows_odd_text:
+        page.get_by_text("planted").first.wait_for(state="attached")
+    look()
+    for view in page.get_by_role("tab").all()[1:]:
+        if view.is_visible():
+            view.click()
+            look()
+    # Every page loads this late, and the server must outlast that.
+    page.evaluate("import('/player/outbox.js').then(() => true)")
+
+
+def test_a_whole_day_from_raw_folder_to_export_stays_on_this_machine_and_keeps_text_as_text(
+    project, drawn, tmp_path, watched, visit
+):
     untouched = fingerprint(drawn / "mmi")
     with Server(project) as server:
         tab = visit(server.printed_link)
@@ -73,7 +111,16 @@ def test_a_raw_mmi_folder_becomes_marks_a_set_results_and_an_export(project, dra
             assert sum(map(len, parts)) == sum(name.endswith(".png") for name in archive.namelist())
         assert {row["clip_id"]: int(row["frame"]) for part in parts for row in part} == expected
         assert sum(len({row["subject"] for row in part}) for part in parts) == 4
-    assert fingerprint(drawn / "mmi") == untouched
+
+        add_odd_work(project, drawn / "jaffe", tmp_path / "odd")
+        odd = fingerprint(tmp_path / "odd")
+        # Each has a tab of its own, since leaving a page would cut short what it is loading.
+        for name in PAGES:
+            opened = visit(f"{server.url}/{name.replace('datasets', '')}?dataset=a", tab.page.context)
+            look_over(opened.page, shows_odd_text=name in ("gallery", "sets", "results"))
+    assert (fingerprint(drawn / "mmi"), fingerprint(tmp_path / "odd")) == (untouched, odd)
+    assert sum("curator.jobs" in command for command in watched("started")) >= 4
+    assert set(watched("host")) - {"localhost", "::1"} == {"127.0.0.1"}
 
 
 def test_a_run_shows_live_curves_outlives_the_server_and_can_be_cancelled(server, visit):
