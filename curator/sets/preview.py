@@ -14,7 +14,7 @@ from curator.faces.tracks import points_from_arrow
 from curator.faces.usable_episodes import Row, surest
 from curator.media.pictures import Picture
 from curator.project.clips import footage_from_row
-from curator.project.database import query, query_rows
+from curator.project.database import narrowed_to, query, query_rows
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
@@ -104,7 +104,8 @@ def preview_sample(project: Project, clip_id: str, first_episode: Row | None = N
     sql = """SELECT t.*, c.kind, c.files, c.times, c.checksums
              FROM stored_tracks t JOIN stored_clips c USING (dataset, content_hash)
              WHERE clip_id = ? AND content_hash = ? AND correction = ?"""
-    found = query(project, sql, [clip_id, row.get("content_hash"), row.get("correction")])
+    with narrowed_to(project, [row.get("content_hash", "")]):
+        found = query(project, sql, [clip_id, row.get("content_hash"), row.get("correction")])
     if not found:
         raise CuratorError(f"{clip_id} is not tracked. Track its dataset first.")
     row = row | found.drop_columns(["points"]).to_pylist()[0]
