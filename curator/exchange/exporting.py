@@ -1,7 +1,6 @@
 """Writing a set's pictures out of the project."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -23,8 +22,8 @@ from curator.exchange.sheets import as_csv
 from curator.media.pictures import Picture
 from curator.project.database import query_batches
 from curator.project.errors import CuratorError
-from curator.project.files import written_whole
 from curator.project.folder import Project
+from curator.project.leftovers import moved_into
 from curator.project.progress import Progress, silent
 from curator.sets.samples import Sample
 from curator.sets.store import SampleSet, open_set
@@ -114,10 +113,10 @@ def export_set(
     sheet: Path | None
     if writer.suffix and out.suffix.lower() == writer.suffix and not out.is_dir():
         beside = {file: unused_place(project, f"{out}.{file}") for file in texts}
-        with ExitStack() as renames:
-            write(rows, renames.enter_context(written_whole(out)))
+        with moved_into(out.parent) as folder:
+            write(rows, folder / out.name)
             for file, text in texts.items():
-                renames.enter_context(written_whole(beside[file])).write_bytes(text.encode())
+                (folder / beside[file].name).write_bytes(text.encode())
         sheet = beside[DATASHEET]
     else:
         with folder_for(out) as folder:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from curator.exchange.examples import Contents, Example
 from curator.exchange.sheets import as_csv
+from curator.project.folder import WINDOWS_DEVICE
 
 LONGEST_NAME = 60
 POINT_COLUMNS = [f"{axis}{point}" for point in range(68) for axis in "xy"]
@@ -39,4 +40,5 @@ def _file_name(text: str) -> str:
     """Safe on any file system, and different for different texts even where letter case is ignored."""
     # A leading minus would be escaped in the table, which would then name no file.
     plain = re.sub(r"^-|[^\w-]+", "_", text[-LONGEST_NAME:])
-    return text if plain.lower() == text else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    is_safe = plain.lower() == text and not WINDOWS_DEVICE.fullmatch(text)
+    return text if is_safe else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

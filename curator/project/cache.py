@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import os
-import shutil
 import threading
 import time
 import uuid
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from curator.project.files import remove_whole
 from curator.project.folder import Project
 
 LIMIT_VARIABLE = "CURATOR_CACHE_GB"
@@ -130,8 +130,7 @@ def _may_go(project: Project, entry: _Entry, claimed: set[str]) -> bool:
 def _deleted(path: Path) -> bool:
     with suppress(OSError):
         if path.is_dir() and not path.is_symlink():
-            # Renamed first, so that a half-deleted folder is never taken as whole.
-            shutil.rmtree(path.rename(path.with_name(f".{uuid.uuid4().hex[:12]}.removed")))
+            remove_whole(path)
         else:
             path.unlink()
     return not os.path.lexists(path)

@@ -40,7 +40,8 @@ def stills(drawn, tmp_path_factory):
 def assert_identical(made, project, tmp_path):
     rebuilt = open_set(project, made.name)
     assert (rebuilt.recipe, rebuilt.summary) == (made.recipe, made.summary)
-    for table in made.folder.glob("*.parquet"):
+    assert sorted(rebuilt.counts().to_numpy().tolist()) == sorted(made.counts().to_numpy().tolist())
+    for table in (made.folder / f"{name}.parquet" for name in ("samples", "splits", "variants")):
         theirs, ours = read_parquet(table), read_parquet(rebuilt.folder / table.name)
         columns = [name for name in theirs.column_names if name != "files"]
         assert theirs.select(columns).equals(ours.select(columns)), table.name
