@@ -52,7 +52,6 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
     sys.setswitchinterval(0.0005)
     owner = invite(project, OWNER)
     keep_temporary_files_in(project.cache / "temporary")
-    warm_up(project)
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
@@ -78,6 +77,7 @@ def serve(project: Project, address: Address, on_ready: Callable[[str], None]) -
         except (ssl.SSLError, OSError) as error:
             raise CuratorError(f"{address.certificate} and its key cannot be used: {error}") from error
         remember_url(project, address.url(port))
+        warm_up(project)  # Only now: a process that exits while a thread is inside DuckDB aborts.
         uvicorn.Server(config).run([listener])
 
 

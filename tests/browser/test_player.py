@@ -218,14 +218,15 @@ def test_the_grid_relabels_some_and_confirms_the_rest(server, visit):
 
 
 def test_undo_takes_back_a_turn_and_a_cleared_proposal_stays_cleared(server, tab, video):
-    rotation = "SELECT rotation FROM clips WHERE clip_id = ?"
+    rotation = "SELECT rotation, n_found FROM clips WHERE clip_id = ?"
     before = query_rows(server.project, rotation, [video])
     tab.page.get_by_label("Show").focus()
     tab.press("Backspace", "r")
     tab.sees("No face found here")
     tab.press("Control+z")
-    expect(tab.page.locator(".note")).to_be_hidden()
+    expect(tab.page.get_by_text("No face found here")).to_have_count(0)
     tab.showing()
+    expect(tab.page.locator(".note")).to_be_hidden()
     assert query_rows(server.project, rotation, [video]) == before
     tab.page.reload()
     tab.sees("No peak yet")

@@ -32,7 +32,7 @@ def test_a_cell_opens_its_clips_and_a_wrong_label_is_corrected_in_the_player(ser
         return Path(download.value.path()).read_text(encoding="utf-8")
 
     tab.sees("{:.1%} to {:.1%}".format(*results.intervals["accuracy"]))
-    expect(pictures.first).to_contain_text(SMILE)
+    expect(pictures).to_have_count(max(results.confusion[0][1], results.confusion[1][0]))
     page.locator('.mark-rect path[aria-label*="Predicted: happiness; True: happiness"]').last.click()
     expect(pictures).to_have_count(results.confusion[1][1])
     assert downloaded("CSV").splitlines()[1] == "anger,{},{}".format(*results.confusion[0])
@@ -49,7 +49,7 @@ def test_a_cell_opens_its_clips_and_a_wrong_label_is_corrected_in_the_player(ser
     assert "<h1>Results of r</h1>" in downloaded("Download the report")
 
     page.get_by_role("tab", name="Likely mislabelled").click()
-    pictures.filter(has_text="labelled anger").first.click()
+    pictures.filter(has_text="labelled anger").filter(has_text=SMILE).click()
     tab.shows(SMILE, 0)
     tab.button("happiness").click()
     tab.is_saved()

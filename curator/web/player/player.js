@@ -186,7 +186,9 @@ export class Player extends EventTarget {
     const [clip] = await this.library.load([step[0].handle]);
     this.queue.recount();
     const episode = clip === this.clip ? this.episode : 0;
-    return this.show(clip ?? this.clip, { frame: step[0].frame, episode, remember: false });
+    this.show(clip ?? this.clip, { frame: step[0].frame, episode, remember: false });
+    if (step[0].isView && !this.#clip.brief.size) this.track();
+    return undefined;
   }
 
   /** Records a new view, shows it at once, and tracks the clip again. @param {object} changes */
