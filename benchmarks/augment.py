@@ -35,6 +35,9 @@ STOPWATCH = """() => {
     }).observe(document.body, { subtree: true, childList: true });
 }"""
 
+WARM_UP_MS = 8000
+"""A new server imports the other pages in the background, and is slower meanwhile."""
+
 
 def main() -> None:
     with scratch() as folder, chromium() as browser:
@@ -48,6 +51,7 @@ def main() -> None:
             page.locator(".variants").wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
             page.evaluate(STOPWATCH)
+            page.wait_for_timeout(WARM_UP_MS)
 
             show("Augment: rotation, 8 variants", spread(_slide(page, "Rotate", CHANGES, "ArrowRight")))
             degrading = [

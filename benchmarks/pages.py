@@ -21,7 +21,7 @@ from curator.project.folder import Project
 from curator.web.navigation import PAGES
 from tests.serving import Server
 
-USUAL_SIZES = ["600", "60000"]
+USUAL_SIZES = ["600", "1000000"]
 READING_S = 5
 """Spent on the first page, as a person would."""
 TITLES = [page.title for page in PAGES.values()]

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator.project.database import query_rows
 from curator.project.executor import core_count
 from curator.project.files import write_text
 from curator.project.folder import Project
 from curator.runs.store import RunConfig, model_of, networks_of
+from curator.sets.store import SampleSet, open_set
 from fer_models.models import Size
 
 START_S = 4
@@ -35,23 +35,29 @@ class TimeEstimate:
 def estimate_time(project: Project, configs: list[RunConfig], device: str = "auto") -> TimeEstimate:
     """A network that several of the runs share counts once. One that is in the cache will take less."""
     seconds, measured, counted = float(START_S), True, set()
-    sizes: dict[str, dict[str, int]] = {}
+    sizes = {name: _sizes(open_set(project, name)) for name in {config.set_name for config in configs}}
     for config in configs:
-        project.existing("set", config.set_name)
-        sql = """SELECT count(*) FILTER (part = 'train') AS train, count(DISTINCT split) AS folds,
-            approx_count_distinct((sample_id, variant)) AS uses FROM splits WHERE set_name = ?"""
-        rows = sizes[config.set_name] = (
-            sizes.get(config.set_name) or query_rows(project, sql, [config.set_name])[0]
-        )
+        fitted, prepared = sizes[config.set_name]
         for name, (model, options) in networks_of(config, model_of(config.model)).items():
             if (key := (config.set_name, name, str(options), config.seed, config.leaky)) not in counted:
                 counted.add(key)
                 file = _pace_file(project, name, config.size, device)
                 pace = float(file.read_text()) if file.exists() else (2 / core_count()) ** 0.7
-                fitting = model.fit_ms(options) * rows["train"] * (1 + FINAL_FIT / rows["folds"]) * pace
-                seconds += (fitting + model.input_ms(options) * rows["uses"] * 2 / core_count()) / 1000
+                fitting = model.fit_ms(options) * fitted * pace
+                seconds += (fitting + model.input_ms(options) * prepared * 2 / core_count()) / 1000
                 measured &= file.exists()
     return TimeEstimate(seconds, measured)
+
+
+def _sizes(sample_set: SampleSet) -> tuple[float, float]:
+    """The rows of all fits together, and roughly how many of them differ."""
+    counts, folds = sample_set.counts(), sample_set.summary.folds
+    train = counts[counts["part"] == "train"]
+    samples = sum(sample_set.summary.samples.values())
+    variants = train["variants"].sum() / train["originals"].sum()
+    return float(train[["originals", "variants"]].sum().sum() * (1 + FINAL_FIT / folds)), float(
+        samples * (1 + variants)
+    )
 
 
 def note_pace(project: Project, network: str, size: Size, device: str, pace: float) -> None:
