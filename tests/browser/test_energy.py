@@ -17,7 +17,7 @@ def test_energy_is_drawn_downloaded_and_handed_to_a_model(server, visit):
             tab.button(file_format).click()
         assert download.value.path().read_bytes().startswith(start)
 
-    page.get_by_role("tab", name="One clip").click()
+    tab.open_tab("One clip")
     tab.sees("needs a tracked video")
     page.get_by_role("combobox", name="Dataset").click()
     page.get_by_role("option", name="mmi").click()
@@ -25,7 +25,8 @@ def test_energy_is_drawn_downloaded_and_handed_to_a_model(server, visit):
 
     page.get_by_text("Accept suggestions").click()
     page.get_by_text("Paper's", exact=True).click()
-    page.get_by_role("tab", name="Ranking and selection").click()
+    tab.sees("--formula paper --out")
+    tab.open_tab("Ranking and selection")
     tab.sees("--formula paper --figure selection --accept-suggestions")
     page.get_by_role("link", name="Train a geometry model").click()
     tab.sees("--option points=energy --option formula=paper")

@@ -44,11 +44,11 @@ def test_a_cell_opens_its_clips_and_a_wrong_label_is_corrected_in_the_player(ser
         ("Compare", "Gained and lost"),
         ("Report", "One HTML file"),
     ]:
-        page.get_by_role("tab", name=name).click()
+        tab.open_tab(name)
         tab.sees(text)
     assert "<h1>Results of r</h1>" in downloaded("Download the report")
 
-    page.get_by_role("tab", name="Likely mislabelled").click()
+    tab.open_tab("Likely mislabelled")
     pictures.filter(has_text="labelled anger").filter(has_text=SMILE).click()
     tab.shows(SMILE, 0)
     tab.button("happiness").click()
