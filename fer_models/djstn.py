@@ -56,7 +56,7 @@ class DJSTN(Fused):
         """Trains for as many steps as clearly helped people left out in turn, which may be none."""
         if held_out.people is None or len(np.unique(held_out.people)) < 2:
             return
-        outputs = np.concatenate([self.outputs(features) for features in held_out.in_parts()])
+        outputs = self.outputs_of(held_out)
         first_half = np.unique_inverse(held_out.people).inverse_indices % 2 == 0
         right = np.empty((STEPS + 1, len(held_out)), bool)
         for half in (first_half, ~first_half):

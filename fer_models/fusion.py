@@ -63,6 +63,9 @@ class Fused:
         """(samples, 2, classes)"""
         return np.stack([b.probabilities(unprefixed(name, features)) for name, b in self.branches.items()], 1)
 
+    def outputs_of(self, examples: Examples) -> Floats:
+        return np.concatenate([self.outputs(features) for features in examples.in_parts()])
+
     def probabilities(self, features: Features) -> Floats:
         return self.rule(self.outputs(features))
 

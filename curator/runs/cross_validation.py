@@ -1,13 +1,14 @@
 """A run's work: prepare its inputs, train the folds that are left, and then the final model."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from curator.project.cache import in_use, trim_cache
 from curator.project.executor import Processes
+from curator.project.folder import Project
 from curator.project.progress import Progress
 from curator.runs.estimates import note_pace
 from curator.runs.folds import Fold, Network, train_fold
@@ -38,51 +39,57 @@ def cross_validate(
     """
     samples = sample_set.samples()
     rows = _rows(run, sample_set, samples, model)
-    processes = processes or Processes(1)
     with unavailable_as_error(), ExitStack() as held:
         networks = _prepared(run, sample_set, samples, model, device, rows, held, progress)
         about = About(
             labels=sample_set.summary.labels, config=run.config, detector=sample_set.summary.detector
         )
-        fold = partial(
-            Fold, run, model, about, networks, device, sample_set.recipe.balance == "weights", final
-        )
-        by_split = {int(split): of_split for split, of_split in rows.groupby("split")}
-        splits = [split for split in by_split if split != FINAL] + [FINAL] * final
-        costs = {
-            name: each.fit_ms(options) for name, (each, options) in networks_of(run.config, model).items()
-        }
-
-        def report(network: str, share: float) -> None:
-            before = sum(list(costs.values())[: list(costs).index(network)])
-            of_fold = (before + share * costs[network]) / sum(costs.values())
-            progress("Training", int(100 * (done + of_fold) / len(splits)), 100)
-
-        left = [
-            split
-            for split in splits
-            if not (run.weights_file("final") if split == FINAL else run.predictions_file(split)).exists()
+        weigh = sample_set.recipe.balance == "weights"
+        folds = [
+            Fold(run, model, about, networks, device, weigh, final, int(split), of_split)
+            for split, of_split in rows.groupby("split")
+            if final or split != FINAL
         ]
-        done = len(splits) - len(left)
-        if processes.scheduler:
-            progress("Training", 100 * done // len(splits), 100)
-        work = partial(_trained, None if processes.scheduler else report)
-        # The final model stops where the folds did, so it waits for them.
-        for batch in ([s for s in left if s != FINAL], [s for s in left if s == FINAL]):
-            folds = (fold(s, by_split[s], median_epochs(run.history()) if s == FINAL else {}) for s in batch)
-            for split, seconds in processes.run(work, folds, [network.inputs for network in networks]):
-                done += 1
-                progress("Training", 100 * done // len(splits), 100)
-                for name in (
-                    seconds.keys() & MODELS.keys() if split != FINAL and not processes.scheduler else ()
-                ):
-                    expected = costs[name] * (by_split[split]["part"] == "train").sum() / 1000
-                    note_pace(sample_set.project, name, run.config.size, device, seconds[name] / expected)
+        _train_what_is_left(sample_set.project, folds, processes or Processes(1), progress)
         trim_cache(sample_set.project)
 
 
-def _trained(report: Callable[[str, float], None] | None, fold: Fold) -> tuple[int, dict[str, float]]:
-    return fold.split, train_fold(fold, report) if report else train_fold(fold)
+def _train_what_is_left(
+    project: Project, folds: list[Fold], processes: Processes, progress: Progress
+) -> None:
+    run, inputs = folds[0].run, [network.inputs for network in folds[0].networks]
+    costs = {
+        name: each.fit_ms(options)
+        for name, (each, options) in networks_of(run.config, folds[0].model).items()
+    }
+    left = {fold.split: fold for fold in folds if not fold.is_finished()}
+    done = len(folds) - len(left)
+
+    def report(network: str, share: float) -> None:
+        before = sum(list(costs.values())[: list(costs).index(network)])
+        of_fold = (before + share * costs[network]) / sum(costs.values())
+        progress("Training", int(100 * (done + of_fold) / len(folds)), 100)
+
+    def train(batch: list[Fold]) -> None:
+        nonlocal done
+        work = train_fold if processes.scheduler else partial(train_fold, report=report)
+        for split, seconds in processes.run(work, batch, inputs):
+            done += 1
+            progress("Training", 100 * done // len(folds), 100)
+            if split != FINAL and not processes.scheduler:
+                _note_paces(project, left[split], costs, seconds)
+
+    if processes.scheduler:
+        progress("Training", 100 * done // len(folds), 100)
+    train([fold for split, fold in left.items() if split != FINAL])
+    if FINAL in left:  # It stops where the folds did, so it waits for them.
+        train([replace(left[FINAL], stop_at=median_epochs(run.history()))])
+
+
+def _note_paces(project: Project, fold: Fold, costs: dict[str, float], seconds: dict[str, float]) -> None:
+    for name in seconds.keys() & MODELS.keys():
+        expected = costs[name] * len(fold.part("train")) / 1000
+        note_pace(project, name, fold.run.config.size, fold.device, seconds[name] / expected)
 
 
 def _rows(run: Run, sample_set: SampleSet, samples: list[Sample], model: Model) -> pd.DataFrame:
@@ -116,19 +123,14 @@ def _prepared(
     for name, (each, options) in networks_of(run.config, model).items():
         classifier = each.build(len(sample_set.summary.labels), run.config.seed, options)
         classifier.device = device
-        inputs = (
-            cache / "inputs" / key_of(content, name, input_options(options), vars(classifier.window), uses)
-        )
+        shaping = input_options(options)
+        inputs = cache / "inputs" / key_of(content, name, shaping, vars(classifier.window), uses)
         held.enter_context(in_use(project, inputs))
         with project.turn_for(f"inputs-{inputs.name}"):
             if not inputs.exists():
                 write_inputs(inputs, sample_set, samples, uses, classifier, progress)
         # A user's own module may have changed since it was last trained.
-        shelf = (
-            cache
-            / "networks"
-            / key_of(content, name, options, input_options(options), run.config.seed, device)
-        )
+        shelf = cache / "networks" / key_of(content, name, options, shaping, run.config.seed, device)
         held.enter_context(in_use(project, shelf))
         networks.append(Network(name, inputs, shelf if name in MODELS else None))
     trim_cache(project)

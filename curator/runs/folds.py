@@ -50,6 +50,13 @@ class Fold:
     """part, sample_id, variant, subject, label, and `row` in the inputs."""
     stop_at: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def weights_file(self) -> Path:
+        return self.run.weights_file("final" if self.split == FINAL else self.split)
+
+    def is_finished(self) -> bool:
+        return (self.weights_file if self.split == FINAL else self.run.predictions_file(self.split)).exists()
+
     def part(self, name: str) -> pd.DataFrame:
         return self.rows[self.rows["part"] == name]
 
@@ -62,12 +69,10 @@ class Fold:
 
 def train_fold(
     fold: Fold, report: Callable[[str, float], None] = lambda network, share: None
-) -> dict[str, float]:
-    """Returns the seconds that each network took, for those that did not come from the cache."""
-    config, history = (
-        fold.run.config,
-        History(None if fold.split == FINAL else fold.run.history_file(fold.split)),
-    )
+) -> tuple[int, dict[str, float]]:
+    """Returns the split, and the seconds that each network took, for those that did not come from the cache."""
+    config = fold.run.config
+    history = History(None if fold.split == FINAL else fold.run.history_file(fold.split))
     model = fold.model.build(len(fold.about.labels), config.seed, config.options)
     model.device = fold.device
     inputs = {network.name: read_inputs(network.inputs) for network in fold.networks}
@@ -91,13 +96,10 @@ def train_fold(
         model.join(fold.examples("join", features))
 
     if fold.keeps_weights:
-        save_model(
-            fold.run.weights_file("final" if fold.split == FINAL else fold.split),
-            SavedModel(model, fold.about),
-        )
+        save_model(fold.weights_file, SavedModel(model, fold.about))
     if fold.split != FINAL:
         _test(fold, model, fold.examples("test", features))
-    return seconds
+    return fold.split, seconds
 
 
 def _kept_at(fold: Fold, network: Network) -> Path | None:
@@ -111,7 +113,7 @@ def _test(fold: Fold, model: Classifier, test: Examples) -> None:
         return fold.part("test")[["sample_id", "subject", "label"]].assign(predicted=predicted)
 
     if isinstance(model, Fused):
-        outputs = np.concatenate([model.outputs(features) for features in test.in_parts()])
+        outputs = model.outputs_of(test)
         probabilities = model.rule(outputs)
         others = pd.concat(
             predictions(said).assign(name=name) for name, said in model.alternatives(outputs).items()
