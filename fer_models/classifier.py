@@ -1,8 +1,8 @@
 """What every model does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fer_models.inputs import Examples, Faces, Features, Floats, Window
 
 Weights = dict[str, NDArray[np.generic]]
+Values = TypeVar("Values")
 
 
 class Unavailable(Exception):
@@ -34,7 +35,7 @@ class Fitting:
 
     train: Examples
     val: Examples
-    """Other people, by whom to choose when to stop. It may be empty."""
+    """Other people's rows of the same table, by whom to choose when to stop. It may be empty."""
     on_epoch: Callable[[Epoch], None] = lambda epoch: None
     stop_at: int | None = None
     """The epoch to end with, if that was chosen elsewhere."""
@@ -59,11 +60,11 @@ class Classifier(Protocol):
     def load(self, weights: Weights) -> None: ...
 
 
-def prefixed(name: str, arrays: Weights) -> Weights:
+def prefixed(name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
     return {f"{name}.{key}": values for key, values in arrays.items()}
 
 
-def unprefixed(name: str, arrays: Weights) -> Weights:
+def unprefixed(name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
     """Those that have this prefix, without it."""
     return {
         key.removeprefix(f"{name}."): values for key, values in arrays.items() if key.startswith(f"{name}.")

@@ -11,6 +11,7 @@ from fer_models.landmarks import MIRRORED
 
 PARTS = (range(17, 22), range(36, 42), range(27, 36), range(48, 68))
 """A brow, an eye, the nose and the mouth."""
+N_PART_SHAPES = 2 * sum(map(len, PARTS))
 DESCRIBED = [point for point in range(17, 68) if point <= MIRRORED[point]]
 """One of each mirror pair. The jaw is left out, since half of what surrounds it is background."""
 N_GRADIENTS = len(DESCRIBED) * 128

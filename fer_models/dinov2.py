@@ -32,7 +32,7 @@ class Dinov2(Linear):
         self.window = replace(MODEL_INPUTS["dinov2"].window, size=side)
         self.device = "auto"
         self._backbone = backbone
-        self._picture_widths["tokens"] = len(POOLED) * WIDTH
+        self._widths["tokens"] = len(POOLED) * WIDTH
 
     def features(self, faces: Faces) -> Features:
         images = faces.images[:, 0]

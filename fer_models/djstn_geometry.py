@@ -1,5 +1,6 @@
 """The geometry network of DJSTN (Jeong, Kim and Dong, 2020): VGG blocks on the movement of chosen landmarks."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from torch import nn
 
 from fer_models.classifier import Weights
-from fer_models.energy import Formula, PointChoice, checked_points, chosen_points
+from fer_models.energy import Formula, Moved, PointChoice, checked_points, chosen_points
 from fer_models.fitting import NetworkClassifier
 from fer_models.inputs import Examples
+from fer_models.moments import Moments
 from fer_models.preprocessing import MODEL_INPUTS
 
 BLOCKS = ((2, 1), (3, 2), (3, 4))
@@ -62,10 +64,10 @@ def geometry(
     formula: Formula,
 ) -> NetworkClassifier:
     def survey(train: Examples) -> Weights:
-        movement = np.asarray(train.gathered()["movement"], np.float32)
-        at_peak = movement.mean(1)
-        chosen = np.array(chosen_points(points, at_peak, at_peak, train.classes, formula))
-        return {"points": chosen, "scale": np.array([max(movement[:, :, chosen].std(), LEAST_SCALE)])}
+        chosen, moments = np.array(chosen_points(points, _at_peaks(train), formula)), Moments()
+        for features in train.in_parts():
+            moments.add(features["movement"][:, :, chosen].ravel())
+        return {"points": chosen, "scale": np.array([moments.deviation.clip(LEAST_SCALE)], np.float32)}
 
     return NetworkClassifier(
         partial(Geometry, n_classes, frames, width),
@@ -77,3 +79,9 @@ def geometry(
         seed=seed,
         survey=survey,
     )
+
+
+def _at_peaks(train: Examples) -> Iterator[Moved]:
+    for part in train.parts():
+        movement = np.asarray(train.gathered(part)["movement"], np.float32).mean(1)
+        yield movement, movement, train.classes[part]

@@ -1,17 +1,21 @@
 """How much each of the 68 points moves, and which points to keep. After Jeong, Kim and Dong, 2020."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fer_models.landmarks import MIRRORED
+from fer_models.moments import Moments
 
 Array = NDArray[np.floating]
 Formula = Literal["distance", "paper"]
 Rule = Literal["energy", "top13"]
 PointChoice = Literal[Rule, "fixed", "all"]
+Moved = tuple[Array, Array, NDArray[np.intp]]
+"""Some samples' aligned shapes and their movements, both (samples, 68, 2), and their classes."""
 
 MIDLINE = [point for point, mirror in enumerate(MIRRORED) if point == mirror]
 PAIRS = [(point, mirror) for point, mirror in enumerate(MIRRORED) if point < mirror]
@@ -55,16 +59,10 @@ def top_13_and_mirrors(energy: Array) -> list[int]:
 RULES: dict[Rule, Callable[[Array], list[int]]] = {"energy": symmetric_points, "top13": top_13_and_mirrors}
 
 
-def chosen_points(
-    choice: PointChoice, shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula
-) -> list[int]:
+def chosen_points(choice: PointChoice, parts: Iterable[Moved], formula: Formula) -> list[int]:
     if choice == "fixed":
         return FIXED
-    return (
-        list(range(68))
-        if choice == "all"
-        else RULES[choice](training_energy(shapes, movements, classes, formula))
-    )
+    return list(range(68)) if choice == "all" else RULES[choice](training_energy(parts, formula))
 
 
 def checked_points(points: NDArray) -> list[int]:
@@ -79,18 +77,19 @@ def checked_points(points: NDArray) -> list[int]:
     return points.tolist()
 
 
-def training_energy(shapes: Array, movements: Array, classes: NDArray[np.intp], formula: Formula) -> Array:
-    """(68,) from aligned shapes and their movements, both (samples, 68, 2). Every class counts the same.
+def training_energy(parts: Iterable[Moved], formula: Formula) -> Array:
+    """(68,). Every class counts the same.
 
     A still has no movement, so it is given its class's: the class's mean shape less the mean of all classes.
     """
-    is_still = np.isclose(movements, 0, atol=1e-5).all((1, 2))
-    if is_still.any():
-        means = _class_means(shapes[is_still], classes[is_still])
-        movements = movements.copy()
-        movements[is_still] = (means - means.mean(0))[np.unique_inverse(classes[is_still]).inverse_indices]
-    return _class_means(point_energy(movements, formula), classes).mean(0)
-
-
-def _class_means(values: Array, classes: NDArray[np.intp]) -> Array:
-    return np.array([values[classes == seen].mean(0) for seen in np.unique(classes)])
+    energies, stills = defaultdict[int, Moments](Moments), defaultdict[int, Moments](Moments)
+    for shapes, movements, classes in parts:
+        is_still = np.isclose(movements, 0, atol=1e-5).all((1, 2))
+        for seen in np.unique(classes).tolist():
+            energies[seen].add(point_energy(movements[(classes == seen) & ~is_still], formula))
+            stills[seen].add(shapes[(classes == seen) & is_still])
+    means = {seen: of_class.mean for seen, of_class in stills.items() if of_class.count}
+    for seen, mean in means.items():
+        energy = point_energy(mean - np.mean([*means.values()], 0), formula)
+        energies[seen].add(energy[None], times=stills[seen].count)
+    return np.mean([of_class.mean for of_class in energies.values()], 0)

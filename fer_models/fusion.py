@@ -1,12 +1,12 @@
 """Two networks as one model, and the fixed rules that join their outputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from fer_models.classifier import Classifier, Fitting, Weights, prefixed, unprefixed
+from fer_models.classifier import Classifier, Fitting, Values, Weights, prefixed, unprefixed
 from fer_models.inputs import Examples, Faces, Features, Floats
 
 RANK_WEIGHT = 0.1
@@ -82,7 +82,7 @@ class Fused:
             branch.load(unprefixed(name, weights))
 
 
-def side_by_side(by_branch: dict[str, Features]) -> Features:
+def side_by_side(by_branch: Mapping[str, Mapping[str, Values]]) -> dict[str, Values]:
     return {
         key: values for name, arrays in by_branch.items() for key, values in prefixed(name, arrays).items()
     }

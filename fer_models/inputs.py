@@ -1,9 +1,9 @@
 """What a model asks for, and what it is given."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,11 +48,17 @@ Features = dict[str, NDArray[np.generic]]
 """A model's inputs by name, each with a row a sample."""
 
 
+class Column(Protocol):
+    """One feature of a whole set: an array, or a file that need not fit in memory."""
+
+    def __getitem__(self, rows: NDArray[np.intp], /) -> NDArray[np.generic]: ...
+
+
 @dataclass(frozen=True)
 class Examples:
     """Rows of a shared table of features, with their classes."""
 
-    features: Features
+    features: Mapping[str, Column]
     rows: NDArray[np.intp]
     classes: NDArray[np.intp]
     weigh_classes: bool = False
@@ -72,5 +78,14 @@ class Examples:
     def gathered(self, which: slice | NDArray[np.intp] = slice(None)) -> Features:
         return {name: values[self.rows[which]] for name, values in self.features.items()}
 
+    def in_stored_order(self) -> "Examples":
+        """Neighbouring rows of a file are read together, which is several times as quick."""
+        order = self.rows.argsort(kind="stable")
+        people = None if self.people is None else self.people[order]
+        return replace(self, rows=self.rows[order], classes=self.classes[order], people=people)
+
+    def parts(self) -> list[slice]:
+        return [slice(start, start + PART) for start in range(0, len(self), PART)]
+
     def in_parts(self) -> Iterator[Features]:
-        return (self.gathered(slice(start, start + PART)) for start in range(0, len(self), PART))
+        return map(self.gathered, self.parts())

@@ -14,11 +14,11 @@ from curator.runs.estimates import note_pace
 from curator.runs.folds import Fold, Network, train_fold
 from curator.runs.history import median_epochs
 from curator.runs.inputs import write_inputs
-from curator.runs.keys import content_key, input_options, key_of, set_cache
+from curator.runs.keys import content_key, input_options, key_of
 from curator.runs.rows import FINAL, final_rows, joining_rows, leaky_splits
 from curator.runs.saved import About, unavailable_as_error
 from curator.runs.store import Run, networks_of
-from curator.sets.store import SampleSet
+from curator.sets.store import SampleSet, set_cache
 from fer_models.models import MODELS, Model
 
 

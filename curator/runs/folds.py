@@ -1,6 +1,6 @@
 """One split's work: fit on its training and validation people, and then score its test people, once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from curator.runs.saved import About, SavedModel, save_model
 from curator.runs.store import Run
 from fer_models.classifier import Classifier, Epoch, Fitting, probabilities_of
 from fer_models.fusion import Fused, side_by_side
-from fer_models.inputs import Examples, Features, Floats
+from fer_models.inputs import Column, Examples, Floats
 from fer_models.models import Model
 
 
@@ -60,7 +60,7 @@ class Fold:
     def part(self, name: str) -> pd.DataFrame:
         return self.rows[self.rows["part"] == name]
 
-    def examples(self, part: str, features: Features) -> Examples:
+    def examples(self, part: str, features: Mapping[str, Column]) -> Examples:
         rows = self.part(part)
         classes = pd.Index(self.about.labels).get_indexer(rows["label"])
         people = pd.factorize(rows["subject"].fillna(rows["sample_id"]))[0]

@@ -5,16 +5,11 @@ import json
 from pathlib import Path
 
 from curator.project.code_digest import code_digest
-from curator.project.folder import Project
 from curator.sets.store import SampleSet
 from fer_models.models import Options
 
 CODE = ("curator/sets", "curator/media", "curator/faces", "fer_models")
 TRAINING_ONLY = {"epochs", "learning_rate", "width"}
-
-
-def set_cache(project: Project, set_name: str) -> Path:
-    return project.cache / "sets" / set_name
 
 
 def content_key(sample_set: SampleSet) -> str:

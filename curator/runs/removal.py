@@ -6,10 +6,9 @@ from curator.project.files import remove_whole
 from curator.project.folder import FOLDERS, Entry, Project
 from curator.project.job_records import forget_jobs
 from curator.project.leftovers import clear_leftovers
-from curator.runs.keys import set_cache
 from curator.runs.store import all_runs
 from curator.runs.study_store import all_studies
-from curator.sets.store import open_set
+from curator.sets.store import open_set, set_cache
 
 
 def refuse_if_needed(project: Project, entry: Entry, name: str) -> None:

@@ -19,6 +19,8 @@ ROSTER = ["sample_id", "dataset", "clip_id", "subject", "label", "content_hash"]
 """The columns of a roster: a table with all that folds need to know of each sample."""
 
 Reference = Literal["neutral", "median", "none"]
+Renamed = dict[tuple[str, str], list[str]]
+"""By dataset and content hash, the files of footage that has other names than it had when the set was made."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,14 @@ class Sample:
     footage: Footage
 
 
-def samples_from_arrow(table: pa.Table, roots: Mapping[str, Path]) -> Iterator[Sample]:
+def samples_from_arrow(
+    table: pa.Table, roots: Mapping[str, Path], renamed: Renamed | None = None
+) -> Iterator[Sample]:
     plain = [name for name in Sample.__annotations__ if name in SAMPLES.names and name not in ARRAYS]
     for batch in table.to_batches(1024):
         for row, points in zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True):
+            if renamed:
+                row["files"] = renamed.get((row["dataset"], row["content_hash"]), row["files"])
             yield Sample(
                 **{name: row[name] for name in plain},
                 crop=np.reshape(row["crop"], (2, 3)),

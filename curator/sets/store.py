@@ -5,7 +5,7 @@ import json
 import tomllib
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +31,7 @@ from curator.project.progress import Progress, silent
 from curator.sets.basis import BASIS_FILE, basis_of
 from curator.sets.planning import Summary, plan_set
 from curator.sets.recipes import Recipe
-from curator.sets.samples import ROSTER, Sample, samples_from_arrow
+from curator.sets.samples import ROSTER, Renamed, Sample, samples_from_arrow
 from curator.sets.variants import Variant
 from curator.sets.writing import SetWriter
 
@@ -75,6 +75,12 @@ class SampleSet:
         for table in self.tables("samples"):
             yield from self._samples_in(table)
 
+    def each_with_variants(self) -> Iterator[tuple[Sample, dict[Use, Variant]]]:
+        """The same, each with a table that has its stored variants among others."""
+        for table in self.tables("samples"):
+            variants = self.variants(table["sample_id"].to_pylist())
+            yield from ((sample, variants) for sample in self._samples_in(table))
+
     def tables(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """Its `samples`, `splits` or `variants` as they are stored, some rows at a time."""
         with opened_parquet(self.folder / f"{name}.parquet") as file:
@@ -99,14 +105,24 @@ class SampleSet:
         uses = [(row.pop("sample_id"), row.pop("variant")) for row in rows]
         return {use: Variant(**row) for use, row in zip(uses, rows, strict=True)}
 
-    def _samples_in(self, table: pa.Table) -> Iterator[Sample]:
+    def roots(self) -> dict[str, Path]:
+        return {name: self.project.dataset(name).root for name in self.recipe.datasets}
+
+    def renamed_files(self, samples: pa.Table) -> Renamed:
         """A file that was renamed, and indexed again, is found by its content."""
-        datasets = self.recipe.datasets
-        rows = query_rows(self.project, _FILES_NOW, [datasets, table["content_hash"].to_pylist()])
+        rows = query_rows(
+            self.project, _FILES_NOW, [self.recipe.datasets, samples["content_hash"].to_pylist()]
+        )
         now = {(row["dataset"], row["content_hash"]): row["files"] for row in rows}
-        for sample in samples_from_arrow(table, {name: self.project.dataset(name).root for name in datasets}):
-            files = now.get((sample.dataset, sample.footage.content_hash), sample.footage.files)
-            yield replace(sample, footage=replace(sample.footage, files=files))
+        then = samples.select(["dataset", "content_hash", "files"]).to_pydict().values()
+        return {
+            (dataset, content): now[dataset, content]
+            for dataset, content, files in zip(*then, strict=True)
+            if now.get((dataset, content), files) != files
+        }
+
+    def _samples_in(self, table: pa.Table) -> Iterator[Sample]:
+        return samples_from_arrow(table, self.roots(), self.renamed_files(table))
 
     def _rows_about(self, sample_ids: list[str] | None, name: str) -> pa.Table:
         """Reads only the row groups that have any."""
@@ -131,6 +147,10 @@ def create_set(project: Project, name: str, recipe: Recipe, progress: Progress =
         write_text(partial / "summary.json", json.dumps(asdict(plan.summary), indent=2))
         write_parquet(partial / COUNTS_FILE, pa.Table.from_pandas(plan.counts, preserve_index=False))
     return open_set(project, name)
+
+
+def set_cache(project: Project, name: str) -> Path:
+    return project.cache / "sets" / name
 
 
 def place_for_set(project: Project, name: str) -> Path:

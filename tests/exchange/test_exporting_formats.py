@@ -118,6 +118,21 @@ def test_a_pickled_torch_dataset_serves_the_same_pictures(made, window):
         SetDataset(made.project, "s", "validation")
 
 
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_loaders_workers_serve_the_same_items_when_the_cache_is_damaged(made, start):
+    import torch
+
+    from curator.exchange.torch_dataset import SetDataset
+
+    train = SetDataset(made.project, "s", window=WINDOWS[0])
+    images = torch.stack([image for image, _ in train])
+    (copy,) = made.project.cache.glob("sets/s/samples/*.arrow")
+    copy.unlink()
+    copy.write_bytes(b"ARROW1")
+    loader = torch.utils.data.DataLoader(train, num_workers=2, multiprocessing_context=start)
+    assert torch.equal(torch.cat([image for image, _ in loader]), images)
+
+
 def test_all_splits_give_each_variant_once_and_a_table_of_its_uses(made, tmp_path, curator):
     curator(made.project, "export", "s", "one.npz", "--split", "all", "--size", 16)
     arrays, splits = np.load(tmp_path / "one.npz"), made.splits().drop(columns="set_name")

@@ -19,7 +19,6 @@ from fer_models.inputs import Examples, Faces
 from fer_models.landmarks import MIRRORED
 from fer_models.models import MODELS
 from fer_models.options import DINOV2_ON_HUB
-from fer_models.regression import USUAL_STEP, Regression, chosen_step
 
 SIDE = 112
 rng = np.random.default_rng(0)
@@ -107,6 +106,7 @@ def test_a_network_path_is_not_a_valid_option(path):
 def test_only_computing_features_needs_the_extra(asked, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     features = {"shape": POINTS[:, 0], "movement": POINTS[:, 0], "tokens": np.eye(2, 8 * 384)}
+    features["parts"] = part_shapes(features["shape"])
     model, loaded, both = build(gradients=False), build(gradients=False), np.arange(2)
     model.fit(Fitting(Examples(features, both, both), Examples(features, both[:0], both[:0])))
     loaded.load(model.weights())
@@ -131,28 +131,3 @@ def test_a_face_and_its_mirror_image_are_described_alike():
     assert np.allclose(landmark_gradients(mirrored), landmark_gradients(FACES), atol=0.05)
     assert not np.allclose(*landmark_gradients(FACES), atol=0.05)
     assert np.allclose(part_shapes(points[:, 0]), part_shapes(POINTS[:, 0]), atol=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("gains", "step"),
-    [([0.1] * 10, 2), ([5] + [-0.1] * 9, USUAL_STEP), ([], USUAL_STEP)],
-    ids=["everyone", "one odd face", "nobody"],
-)
-def test_the_usual_penalty_stands_unless_another_clearly_wins(gains, step):
-    losses = np.full((6, len(gains)), 5.0)
-    losses[1] -= gains
-    assert chosen_step(losses) == step
-
-
-@pytest.mark.parametrize(("stop_at", "kept"), [(None, USUAL_STEP), (2, 2)])
-def test_validation_rows_join_the_last_fit_without_tilting_the_classes(stop_at, kept):
-    """The second feature varies only among them, and nine in ten of them are of class 0."""
-    classes = np.array([0, 1] * 10 + [0] * 18 + [1] * 2)
-    inputs = np.zeros((40, 2), np.float32)
-    inputs[20:, 1] = (2 * classes[20:] - 1) * 0.01
-    train, val = (Examples({}, rows, classes[rows]) for rows in np.split(np.arange(40), 2))
-    regression = Regression(2)
-    assert regression.fit([inputs[:20]], [inputs[20:]], Fitting(train, val, stop_at=stop_at)) == kept
-    blank, *of_classes = regression.probabilities([inputs[[0, 20, 39]]])[:, 1]
-    assert of_classes[0] < 0.1 and of_classes[1] > 0.9
-    assert 0.25 < blank < 0.75

@@ -42,7 +42,16 @@ def test_our_rule_gives_23_symmetric_points_and_the_papers_keeps_the_highest_13(
 def test_a_common_class_counts_for_no_more_than_a_rare_one():
     classes, movements = np.array([0] * 9 + [4]), np.zeros((10, 68, 2))
     movements[:9, 8], movements[9, 30] = (0, 1), (0, 2)
-    assert training_energy(movements, movements, classes, "distance")[[8, 30]].tolist() == [0.5, 1]
+    assert training_energy([(movements, movements, classes)], "distance")[[8, 30]].tolist() == [0.5, 1]
+
+
+def test_stills_take_their_classs_movement_however_the_rows_are_parted():
+    """Class 0 has two stills and one clip. Point 8 of the classes' stills is 3 from their middle."""
+    classes, shapes, movements = np.array([0, 1, 0, 0]), np.zeros((4, 68, 2)), np.zeros((4, 68, 2))
+    shapes[:, 8, 1], movements[3, 8, 1] = (1, 8, 3, 50), 9
+    for cuts in ([], [1], [1, 2, 3]):
+        parts = zip(*(np.split(each, cuts) for each in (shapes, movements, classes)), strict=True)
+        assert training_energy(parts, "distance")[8] == pytest.approx(((3 + 3 + 9) / 3 + 3) / 2)
 
 
 def faces(stills):
