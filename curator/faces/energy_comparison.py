@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from curator.faces.energy import Energy, measure_energy
-from curator.project.database import narrowed_to, query, query_rows
+from curator.project.database import narrowed_to_keys, query, query_rows
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, canonical_label
 from fer_models.energy import Formula
@@ -18,7 +18,7 @@ SAMPLED_CLIPS, SAMPLED_A_PERSON, SAMPLED_NEUTRALS = 2_000, 40, 4
 # People at random, and clips of each. A still is measured against its person's neutrals, so some of those come too.
 _SAMPLE = f"""
 WITH own AS NOT MATERIALIZED (
-    SELECT key, content_hash, hash(coalesce(subject, clip_id)) AS person,
+    SELECT key, hash(coalesce(subject, clip_id)) AS person,
            coalesce(list_contains(decided_labels, '{NEUTRAL}'), false) AS is_neutral,
            $label IS NULL OR coalesce(list_contains(decided_labels, $label), false) AS is_wanted
     FROM folded.clip_states WHERE dataset = $dataset
@@ -26,7 +26,7 @@ WITH own AS NOT MATERIALIZED (
     SELECT person, sum(least(count(*), $a_person)) OVER (ORDER BY person) AS so_far
     FROM own WHERE is_wanted AND NOT is_neutral GROUP BY person QUALIFY so_far <= $clips
 )
-SELECT content_hash FROM own SEMI JOIN people USING (person) WHERE is_wanted OR is_neutral
+SELECT key FROM own SEMI JOIN people USING (person) WHERE is_wanted OR is_neutral
 QUALIFY row_number() OVER (PARTITION BY person, is_neutral ORDER BY key)
         <= if(is_neutral, {SAMPLED_NEUTRALS}, $a_person)
 """
@@ -42,7 +42,7 @@ def sample_energy(
     if is_large(project, dataset):
         sizes = {"clips": SAMPLED_CLIPS, "a_person": SAMPLED_A_PERSON}
         sample = query(project, _SAMPLE, {"dataset": dataset, "label": canonical_label(label), **sizes})
-        with narrowed_to(project, sample["content_hash"].to_pylist()):
+        with narrowed_to_keys(sample["key"].to_pylist()):
             return replace(measure(), is_sampled=True)
     return measure()
 

@@ -1,13 +1,13 @@
 """Which episodes may be used, and at which frames. Sets and energy follow the same rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 
-from curator.datasets.copies import Copy, conflicts_in, copy_groups
-from curator.project.database import query, query_batches
+from curator.datasets.copies import Copy, conflicts_in
+from curator.project.database import query
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL
 from curator.project.records import KeyFrames
@@ -65,34 +65,13 @@ def episode_table(
                      side, has_draft, left_out, unnest({_frames(accept_suggestions)})
               FROM ({_EPISODES}) e ORDER BY {_IN_ORDER}"""
     firsts = query(project, _FIRST_IDS, [list(datasets), CLIPS_PER_QUERY])["clip_id"].to_pylist()
-    parameters = _parameters(datasets, copies)
+    groups = ([copy for copy in group if copy.dataset in datasets] for group in copies)
+    conflicting = [copy.clip_id for group in groups for copy, _ in conflicts_in(group)]
+    parameters = {"datasets": list(datasets), "conflicting": conflicting}
     return pa.concat_tables(
         query(project, sql, parameters | {"first": first, "next": following}).combine_chunks()
         for first, following in pairwise(["", *firsts[1:], None])
     )
-
-
-def episode_rows(
-    project: Project, datasets: Sequence[str], *, neutral_first: bool = False
-) -> Iterator[tuple[Row, pa.ListScalar]]:
-    """Each episode with its clip's landmarks. A row's `left_out` is why it cannot be used, or None."""
-    sql = f"""SELECT e.*, t.points
-              FROM (SELECT *, {_frames(False)} AS decided, {_frames(True)} AS accepted FROM ({_EPISODES})) e
-                   LEFT JOIN stored_tracks t USING (dataset, content_hash, correction)
-              ORDER BY $neutral_first AND label IS DISTINCT FROM '{NEUTRAL}', {_IN_ORDER}"""
-    parameters = _parameters(datasets, copy_groups(project)) | {
-        "first": "",
-        "next": None,
-        "neutral_first": neutral_first,
-    }
-    for batch in query_batches(project, sql, parameters):
-        yield from zip(batch.drop_columns(["points"]).to_pylist(), batch["points"], strict=True)
-
-
-def frames_of(row: Row, accept_suggestions: bool) -> tuple[str, KeyFrames]:
-    """Where a usable episode's frames come from, and the frames."""
-    chosen = row["accepted" if accept_suggestions else "decided"]
-    return chosen["frames_source"], KeyFrames(*(chosen[column] for column in FRAME_COLUMNS))
 
 
 def middle_frames(n_frames: int, has_neutral: bool) -> KeyFrames:
@@ -103,12 +82,6 @@ def middle_frames(n_frames: int, has_neutral: bool) -> KeyFrames:
 def surest(suggestions: Sequence[Row]) -> Row:
     """The most confident, and of equals the earliest."""
     return max(suggestions, key=lambda suggestion: suggestion["confidence"] or 0)
-
-
-def _parameters(datasets: Sequence[str], copies: Sequence[Sequence[Copy]]) -> dict[str, object]:
-    groups = ([copy for copy in group if copy.dataset in datasets] for group in copies)
-    conflicting = [copy.clip_id for group in groups for copy, _ in conflicts_in(group)]
-    return {"datasets": list(datasets), "conflicting": conflicting}
 
 
 def _frames(accept_suggestions: bool) -> str:

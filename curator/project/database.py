@@ -16,7 +16,7 @@ import pyarrow as pa
 from curator.project.damage import DamagedFile
 from curator.project.errors import CuratorError
 from curator.project.executor import in_threads
-from curator.project.fold import Fold, with_keys
+from curator.project.fold import UNLESS_NARROWED, Fold, with_keys
 from curator.project.folder import Project
 from curator.project.leftovers import hidden_name
 from curator.project.needs import folded_tables_in
@@ -39,7 +39,7 @@ MEGABYTES_A_THREAD = 120
 MOST_DAMAGED_FILES = 100
 
 _opening = threading.Lock()
-_narrowed = ContextVar[tuple[list[int], pa.Table] | None]("narrowed", default=None)
+_narrowed = ContextVar[tuple[list[int], pa.Table | None] | None]("narrowed", default=None)
 
 
 def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
@@ -88,17 +88,21 @@ def narrowed_to(project: Project, content_hashes: Iterable[str]) -> Iterator[Non
     Of what can be thousands of files of tracks, only theirs are opened, and once.
     """
     hashes = pa.array(content_hashes, pa.string())
-    keys = query(project, "SELECT key_of(unnest(?::VARCHAR[])) AS key", [hashes.to_pylist()])[
-        "key"
-    ].to_pylist()
+    keys = query(project, "SELECT key_of(unnest(?::VARCHAR[]))", [hashes.to_pylist()])[0].to_pylist()
 
     def their_tracks() -> pa.Table:
         files = query(project, f"SELECT DISTINCT file FROM folded.tracks WHERE {with_keys(keys)}")["file"]
-        of_files = in_threads(lambda file: list(rows_of_contents(file, hashes)), files.to_pylist())
-        parts = list(chain.from_iterable(of_files))
+        parts = list(in_threads(lambda file: rows_of_contents(file, hashes), files.to_pylist()))
         return pa.concat_tables(parts) if parts else TRACKS.empty_table()
 
-    before = _narrowed.set((keys, _past_damage(project, their_tracks)))
+    with narrowed_to_keys(keys, _past_damage(project, their_tracks)):
+        yield
+
+
+@contextmanager
+def narrowed_to_keys(keys: list[int], tracks: pa.Table | None = None) -> Iterator[None]:
+    """The same by the `key` of a folded table. `stored_tracks` is these tracks, or else stays whole."""
+    before = _narrowed.set((keys, tracks))
     try:
         yield
     finally:
@@ -206,9 +210,10 @@ class _Database:
             keys, tracks = narrowed
             cursor.execute("SET VARIABLE narrowed_to = ?::BIGINT[]", [keys])
             cursor.execute(
-                f"CREATE TEMP VIEW stored_clips AS SELECT * EXCLUDE (key) FROM folded.clips WHERE {with_keys(keys)}"
+                f"CREATE TEMP VIEW stored_clips AS SELECT * EXCLUDE (key) FROM folded.clips WHERE {UNLESS_NARROWED}"
             )
-            cursor.register("stored_tracks", tracks)
+            if tracks is not None:
+                cursor.register("stored_tracks", tracks)
         return cursor
 
     def state(self) -> object:

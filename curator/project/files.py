@@ -7,8 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from curator.project.damage import damaged, is_damaged
@@ -78,6 +80,14 @@ def opened_parquet(path: Path, read_dictionary: list[str] | None = None) -> Iter
         if is_damaged(path):
             raise damaged(path) from error
         raise
+
+
+def groups_with(file: pq.ParquetFile, rows: NDArray[np.intp]) -> tuple[list[int], NDArray[np.intp]]:
+    """The row groups that hold these rows, and each row's place if only those groups are read."""
+    sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
+    group_of = np.searchsorted(sizes.cumsum(), rows, "right")
+    is_read = np.bincount(group_of, minlength=len(sizes)) > 0
+    return np.flatnonzero(is_read).tolist(), rows - (sizes * ~is_read).cumsum()[group_of]
 
 
 def read_parquet(path: Path) -> pa.Table:

@@ -14,7 +14,7 @@ from curator.project.stored_files import Stamps
 MOST_CHANGES = 30_000
 """Events or tracks since the snapshot. Past that, a new one is taken."""
 
-_UNLESS_NARROWED = (
+UNLESS_NARROWED = (
     "getvariable('narrowed_to') IS NULL OR list_contains(getvariable('narrowed_to')::BIGINT[], key)"
 )
 
@@ -82,7 +82,7 @@ class Fold:
             kept = f"{snapshot}.{table} {outdated.get(table, 'ANTI JOIN memory.recent.keys USING (key)')}"
             sql += [f"CREATE OR REPLACE TABLE recent.{table} AS FROM {snapshot}.{table} LIMIT 0"]
             rows = f"(FROM {kept} UNION ALL FROM memory.recent.{table})"
-            shown = _UNLESS_NARROWED if table == "clip_states" else "true"
+            shown = UNLESS_NARROWED if table in ("clip_states", "tracks") else "true"
             sql += [f"CREATE OR REPLACE VIEW folded.{table} AS FROM {rows} WHERE {shown}"]
         with self._connection.cursor() as cursor:
             cursor.execute(";".join([*sql, "" if self._snapshots else script("views"), "COMMIT"]))

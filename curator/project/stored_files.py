@@ -10,11 +10,12 @@ from functools import lru_cache
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from curator.project.damage import SET_ASIDE, damaged, has_sound_ends, is_damaged
-from curator.project.files import opened_parquet
+from curator.project.files import groups_with, opened_parquet
 from curator.project.folder import Project
 from curator.project.schemas import STORED_TABLES
 
@@ -78,15 +79,12 @@ def parquet_source(files: Iterable[str]) -> str:
     return f"read_parquet([{literals}], hive_partitioning = false)"
 
 
-def rows_of_contents(path: str, content_hashes: pa.Array) -> Iterator[pa.Table]:
+def rows_of_contents(path: str, content_hashes: pa.Array) -> pa.Table:
     """DuckDB would decode every row group's landmarks to find them."""
     with opened_parquet(Path(path)) as file:
-        for group in range(file.num_row_groups):
-            wanted = pc.is_in(
-                file.read_row_group(group, ["content_hash"], use_threads=False)[0], content_hashes
-            )
-            if pc.any(wanted).as_py():
-                yield file.read_row_group(group, use_threads=False).filter(wanted)
+        wanted = pc.is_in(file.read(["content_hash"], use_threads=False)[0], content_hashes)
+        groups, places = groups_with(file, np.flatnonzero(wanted))
+        return file.read_row_groups(groups, use_threads=False).take(places)
 
 
 def literal(text: object) -> str:

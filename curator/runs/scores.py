@@ -10,6 +10,7 @@ who is always wrong, and the upper end half a person who is always right, as Jef
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -145,9 +146,7 @@ class _Resampled:
     @classmethod
     def of(cls, counts: Counts) -> "_Resampled":
         """From a row of counts for each pool."""
-        rng = np.random.default_rng(0)
-        unseen = rng.standard_gamma(UNSEEN_PEOPLE, RESAMPLES)
-        weights = rng.standard_exponential((RESAMPLES, len(counts)))
+        unseen, weights = _drawn_weights(len(counts))
         return cls(counts.sum(0), np.tensordot(weights, counts, 1), unseen)
 
     def estimate(
@@ -157,6 +156,13 @@ class _Resampled:
         low = np.quantile(score(self.totals + np.multiply.outer(self.unseen, worst)), tail)
         high = np.quantile(score(self.totals + np.multiply.outer(self.unseen, best)), 1 - tail)
         return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+@lru_cache(1)
+def _drawn_weights(pools: int) -> tuple[Counts, Counts]:
+    """The unseen person's and each pool's, in each resample. All of a run's scores use the same."""
+    rng = np.random.default_rng(0)
+    return rng.standard_gamma(UNSEEN_PEOPLE, RESAMPLES), rng.standard_exponential((RESAMPLES, pools))
 
 
 def _sums(tested: pd.DataFrame, values: NDArray[np.int8] | Mask) -> tuple[Counts, float]:

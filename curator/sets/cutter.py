@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from curator.faces.geometry import Boxes
+from curator.faces.track_batches import FRAMES_PER_BATCH, TrackBatch, runs
 from curator.project.errors import CuratorError
 from curator.project.files import opened_parquet
 from curator.project.schemas import SAMPLES, TEXT
 from curator.sets.cutting import MARKED, NEUTRAL_CUT, NO_FRAME, Cuts, Episodes, neutral_cuts, peak_cuts
 from curator.sets.folds import Indices, Mask
-from curator.sets.track_batches import FRAMES_PER_BATCH, TrackBatch, runs
 
 UNNAMED_SAMPLES = SAMPLES.remove(SAMPLES.get_field_index("set_name"))
 FOOTAGE = ["kind", "files", "times", "checksums"]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from curator.datasets.copies import Copy, copy_groups
 from curator.faces.boxes import load_boxes, shared_detector
 from curator.faces.geometry import Boxes
+from curator.faces.track_batches import track_batches
 from curator.faces.usable_episodes import UNCONFIRMED, UNTRACKED, episode_table
 from curator.project.database import query
 from curator.project.errors import CuratorError
@@ -27,7 +28,6 @@ from curator.sets.filters import Filtered, apply_filters
 from curator.sets.folds import Mask
 from curator.sets.recipes import Recipe
 from curator.sets.samples import ROSTER
-from curator.sets.track_batches import track_batches
 
 Reasons = NDArray[np.object_]
 """Why each episode gives no peak sample, or the empty text."""
@@ -108,7 +108,7 @@ def _cut_all(
         folder = project.path("dataset", dataset)
         rows = np.flatnonzero(wanted & pc.equal(episodes["dataset"], dataset))
         footages = Footages(folder, episodes, rows) if keep else None
-        for batch in track_batches(folder, episodes, rows):
+        for batch in track_batches(project, dataset, episodes, rows):
             cut = cutter.cut(batch, reasons)
             if keep and footages and len(cut.rows):
                 keep(cutter.whole(cut, batch, footages.of(cut.rows)))

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from curator.faces.track_batches import runs
 from curator.project.schemas import SAMPLES, SPLITS, TEXT
 from curator.sets.folds import Indices
 from curator.sets.recipes import Recipe
-from curator.sets.track_batches import runs
 from curator.sets.variants import draw_variants
 
 SAMPLES_DRAWN_AT_ONCE = 16_384

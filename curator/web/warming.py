@@ -1,10 +1,13 @@
 """Doing ahead, in the background, what each page's first visit would wait for."""
 
 import ast
+import gc
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from threading import Thread
+
+from threadpoolctl import threadpool_limits
 
 from curator.project.database import limit_memory, state_of
 from curator.project.errors import CuratorError
@@ -44,3 +47,8 @@ def _import_for_pages() -> None:
                 module = import_module(node.module)
                 for name in (each.name for each in node.names if not hasattr(module, each.name)):
                     import_module(f"{node.module}.{name}")
+    # After a small product, OpenBLAS's idle threads spin, on the cores that the page's queries need.
+    threadpool_limits(1, "blas")
+    # Or each full collection would walk through all that was imported, and hold up a page or a mark for 0.1 s.
+    gc.collect()
+    gc.freeze()

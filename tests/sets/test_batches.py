@@ -40,7 +40,7 @@ def test_the_size_of_batches_and_the_order_of_tracks_change_nothing(tracked, mon
         file.unlink()  # It may be a link to the other tests' file.
         write_parquet(file, tracks.take(np.arange(len(tracks))[::-1]), 3)
     monkeypatch.setattr("curator.faces.usable_episodes.CLIPS_PER_QUERY", 7)
-    monkeypatch.setattr("curator.sets.track_batches.FRAMES_PER_BATCH", 5)
+    monkeypatch.setattr("curator.faces.track_batches.FRAMES_PER_BATCH", 5)
     monkeypatch.setattr("curator.sets.cutter.FRAMES_PER_BATCH", 5)
     monkeypatch.setattr("curator.sets.writing.SAMPLES_DRAWN_AT_ONCE", 3)
     monkeypatch.setattr("curator.sets.store.ROWS_AT_ONCE", 20)

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from curator.demo.people import invent_person
 from curator.demo.portrait import Portrait
 from curator.faces.geometry import aligned
+from curator.faces.track_batches import TrackBatch
 from curator.project.records import Footage, KeyFrames, View
 from curator.project.schemas import FRAME_COLUMNS, INT
 from curator.sets.cutter import Cutter
 from curator.sets.cutting import LeftOut, TrackedEpisode, peak_sample
 from curator.sets.rendering import window_frames
 from curator.sets.samples import samples_from_arrow
-from curator.sets.track_batches import TrackBatch
 from fer_models.inputs import Window
 
 PORTRAIT = Portrait(invent_person(1), (320, 240))

@@ -12,10 +12,14 @@ from numpy.typing import NDArray
 
 from curator.faces.geometry import Points
 from curator.faces.tracks import points_from_arrow
-from curator.project.files import opened_parquet
-from curator.sets.folds import Indices
+from curator.project.database import query
+from curator.project.files import groups_with, opened_parquet
+from curator.project.folder import Project
+
+Indices = NDArray[np.intp]
 
 FRAMES_PER_BATCH = 32_768
+_FILES = "SELECT DISTINCT file FROM folded.tracks WHERE dataset = ? ORDER BY file"
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,12 @@ class _Piece(NamedTuple):
     frames: pa.ListArray
 
 
-def track_batches(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> Iterator[TrackBatch]:
-    """For these rows of `episodes`, which are of this dataset."""
+def track_batches(project: Project, dataset: str, episodes: pa.Table, rows: Indices) -> Iterator[TrackBatch]:
+    """For these rows of `episodes`, which are of this dataset. It needs content_hash, correction and n_frames."""
+    paths = query(project, _FILES, [dataset])["file"].to_pylist() if len(rows) else []
     pieces: list[_Piece] = []
     held = 0
-    for piece in _stored_tracks(dataset_folder, episodes, rows):
+    for piece in _stored_tracks(paths, episodes, rows):
         pieces.append(piece._replace(starts=held + piece.starts))
         held += len(piece.frames)
         if held >= FRAMES_PER_BATCH:
@@ -60,14 +65,14 @@ def runs(starts: Indices, lengths: Indices) -> Indices:
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
-def _stored_tracks(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> Iterator[_Piece]:
+def _stored_tracks(paths: list[str], episodes: pa.Table, rows: Indices) -> Iterator[_Piece]:
     hashes = _as_bytes(episodes["content_hash"].take(rows))
     order = np.argsort(hashes)
     hashes, rows = hashes[order], rows[order]
     corrections, n_frames = episodes["correction"].combine_chunks(), episodes["n_frames"].to_numpy()
     unread = np.ones(len(episodes), bool)
-    for path in sorted(dataset_folder.glob("tracks/[!.]*.parquet")):
-        with opened_parquet(path) as file:
+    for path in paths:
+        with opened_parquet(Path(path)) as file:
             keys = file.read(["content_hash", "correction", "width", "height"], use_threads=False)
             stored = _as_bytes(keys["content_hash"])
             first = np.searchsorted(hashes, stored)
@@ -79,13 +84,15 @@ def _stored_tracks(dataset_folder: Path, episodes: pa.Table, rows: Indices) -> I
             unread[own] = False
             if not len(own):
                 continue
+            sizes, start = np.c_[keys["width"], keys["height"]][places], 0
+            groups, places = groups_with(file, places)
             size = max(1, FRAMES_PER_BATCH // int(n_frames[own].max()))
-            sizes, start = np.c_[keys["width"], keys["height"]], 0
-            for batch in file.iter_batches(size, columns=["points"], use_threads=False):
+            for batch in file.iter_batches(size, groups, ["points"], use_threads=False):
                 here = slice(*np.searchsorted(places, [start, start + len(batch)]))
                 if len(own[here]):
-                    starts = batch["points"].offsets.to_numpy()[places[here] - start]
-                    yield _Piece(own[here], starts, sizes[places[here]], batch["points"].values)
+                    wanted, clip_of = np.unique_inverse(places[here] - start)
+                    clips = batch["points"] if len(wanted) == len(batch) else batch["points"].take(wanted)
+                    yield _Piece(own[here], clips.offsets.to_numpy()[clip_of], sizes[here], clips.values)
                 start += len(batch)
 
 
