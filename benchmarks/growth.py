@@ -61,8 +61,10 @@ def _dataset(folder: Path, takes: list[Take], times: int, *, everything: bool) -
         show("  track", "skipped: the steps below rest on generated tracks")
         _copy_tracks(project, takes, folder)
     show_command(project, "check")
+    show_command(project, "energy", "ck")
     show_command(project, "set", "create", "ck", "--dataset", "ck", "--folds", 3)
     show_command(project, "export", "ck", folder / "export", "--size", 48)
+    show_command(project, "release", "ck", folder / "release")
     show_command(project, "train", "ck", "--name", "linear")
     show_command(project, "results", "linear")
 

@@ -4,8 +4,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
 from curator.project.cache import in_use, trim_cache
 from curator.project.executor import Processes
 from curator.project.folder import Project
@@ -14,8 +12,8 @@ from curator.runs.estimates import note_pace
 from curator.runs.folds import Fold, Network, train_fold
 from curator.runs.history import median_epochs
 from curator.runs.inputs import write_inputs
-from curator.runs.keys import content_key, input_options, key_of
-from curator.runs.rows import FINAL, final_rows, joining_rows, leaky_splits
+from curator.runs.keys import content_key, input_options, key_of, uses_key
+from curator.runs.rows import FINAL, Rows, rows_for
 from curator.runs.saved import About, unavailable_as_error
 from curator.runs.store import Run, networks_of
 from curator.sets.store import SampleSet, set_cache
@@ -36,7 +34,7 @@ def cross_validate(
 
     Folds go to the `processes` of a cluster side by side. Otherwise each takes every core here, in turn.
     """
-    rows = _rows(run, sample_set, model)
+    rows = rows_for(sample_set, leaky=run.config.leaky, joins=bool(model.branches))
     with unavailable_as_error(), ExitStack() as held:
         networks = _prepared(run, sample_set, model, device, rows, held, progress)
         about = About(
@@ -44,8 +42,8 @@ def cross_validate(
         )
         weigh = sample_set.recipe.balance == "weights"
         folds = [
-            Fold(run, model, about, networks, device, weigh, final, int(split), of_split)
-            for split, of_split in rows.groupby("split")
+            Fold(run, model, about, networks, device, weigh, final, split, rows.roster, of_split)
+            for split, of_split in rows.splits.items()
             if final or split != FINAL
         ]
         _train_what_is_left(sample_set.project, folds, processes or Processes(1), progress)
@@ -90,40 +88,29 @@ def _note_paces(project: Project, fold: Fold, costs: dict[str, float], seconds: 
         note_pace(project, name, fold.run.config.size, fold.device, seconds[name] / expected)
 
 
-def _rows(run: Run, sample_set: SampleSet, model: Model) -> pd.DataFrame:
-    roster = sample_set.roster()
-    splits = leaky_splits(sample_set, roster) if run.config.leaky else sample_set.splits()
-    joining = [joining_rows(sample_set, roster, splits)] if model.branches else []
-    rows = pd.concat([splits, *joining, final_rows(sample_set, roster)])[
-        ["split", "part", "sample_id", "variant"]
-    ]
-    rows = rows.merge(roster[["sample_id", "subject", "label"]], "left", on="sample_id")
-    return rows.assign(row=rows.groupby(["sample_id", "variant"]).ngroup())
-
-
 def _prepared(
     run: Run,
     sample_set: SampleSet,
     model: Model,
     device: str,
-    rows: pd.DataFrame,
+    rows: Rows,
     held: ExitStack,
     progress: Progress,
 ) -> list[Network]:
     """Their places in the cache are safe from its limit until `held` is closed."""
-    firsts = rows.drop_duplicates("row").sort_values("row")
-    uses = list(zip(firsts["sample_id"].tolist(), firsts["variant"].tolist(), strict=True))
     project, content = sample_set.project, content_key(sample_set)
     cache, networks = set_cache(project, sample_set.name), []
     for name, (each, options) in networks_of(run.config, model).items():
         classifier = each.build(len(sample_set.summary.labels), run.config.seed, options)
         classifier.device = device
         shaping = input_options(options)
-        inputs = cache / "inputs" / key_of(content, name, shaping, vars(classifier.window), uses)
+        inputs = (
+            cache / "inputs" / key_of(content, name, shaping, vars(classifier.window), uses_key(rows.uses))
+        )
         held.enter_context(in_use(project, inputs))
         with project.turn_for(f"inputs-{inputs.name}"):
             if not inputs.exists():
-                write_inputs(inputs, sample_set, uses, classifier, progress)
+                write_inputs(inputs, sample_set, rows, classifier, progress)
         # A user's own module may have changed since it was last trained.
         shelf = cache / "networks" / key_of(content, name, options, shaping, run.config.seed, device)
         held.enter_context(in_use(project, shelf))

@@ -13,7 +13,7 @@ from curator.project.files import write_parquet
 from curator.project.schemas import PREDICTIONS
 from curator.runs.history import History
 from curator.runs.inputs import read_inputs
-from curator.runs.keys import key_of
+from curator.runs.keys import key_of, uses_key
 from curator.runs.networks import fit_or_recall
 from curator.runs.rows import FINAL
 from curator.runs.saved import About, SavedModel, save_model
@@ -46,8 +46,9 @@ class Fold:
     weigh_classes: bool
     keeps_weights: bool
     split: int
+    roster: pd.DataFrame
     rows: pd.DataFrame
-    """part, sample_id, variant, subject, label, and `row` in the inputs."""
+    """This split's, as in `Rows`."""
     stop_at: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -60,11 +61,17 @@ class Fold:
     def part(self, name: str) -> pd.DataFrame:
         return self.rows[self.rows["part"] == name]
 
+    def samples(self, part: str) -> pd.DataFrame:
+        """sample_id, subject and label, for each of its rows."""
+        return self.roster.take(self.part(part)["sample"])
+
     def examples(self, part: str, features: Mapping[str, Column]) -> Examples:
-        rows = self.part(part)
-        classes = pd.Index(self.about.labels).get_indexer(rows["label"])
-        people = pd.factorize(rows["subject"].fillna(rows["sample_id"]))[0]
-        return Examples(features, rows["row"].to_numpy(np.intp), classes, self.weigh_classes, people)
+        samples = self.samples(part)
+        classes = pd.Index(self.about.labels).get_indexer(samples["label"])
+        people = pd.factorize(samples["subject"].fillna(samples["sample_id"]))[0]
+        return Examples(
+            features, self.part(part)["row"].to_numpy(np.intp), classes, self.weigh_classes, people
+        )
 
 
 def train_fold(
@@ -103,14 +110,14 @@ def train_fold(
 
 
 def _kept_at(fold: Fold, network: Network) -> Path | None:
-    seen = [fold.part(part)[["sample_id", "variant"]].to_numpy().tolist() for part in ("train", "val")]
+    seen = [uses_key(fold.part(part)) for part in ("train", "val")]
     return network.shelf and network.shelf / f"{key_of(seen, fold.stop_at.get(network.name))}.safetensors"
 
 
 def _test(fold: Fold, model: Classifier, test: Examples) -> None:
     def predictions(probabilities: Floats) -> pd.DataFrame:
         predicted = np.array(fold.about.labels)[probabilities.argmax(1)]
-        return fold.part("test")[["sample_id", "subject", "label"]].assign(predicted=predicted)
+        return fold.samples("test").assign(predicted=predicted)
 
     if isinstance(model, Fused):
         outputs = model.outputs_of(test)

@@ -1,7 +1,6 @@
 """A set's samples and variants as a network's features: computed once, and kept on disk for all folds and runs."""
 
 import os
-from collections import defaultdict
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +13,7 @@ from curator.project.errors import CuratorError
 from curator.project.executor import in_threads
 from curator.project.files import written_whole
 from curator.project.progress import Progress
+from curator.runs.rows import Rows
 from curator.sets.rendering import render
 from curator.sets.samples import Sample
 from curator.sets.store import SampleSet, Use
@@ -21,54 +21,61 @@ from curator.sets.variants import Variant, draw_variant
 from fer_models.classifier import Classifier
 from fer_models.inputs import Column, Features
 
+MOST_LOADED_BYTES = 16_000_000
+"""Of a feature's file. Reading each batch from disk would slow a small network by a twentieth."""
+
 
 def write_inputs(
     folder: Path,
     sample_set: SampleSet,
-    uses: list[Use],
+    rows: Rows,
     model: Classifier,
     progress: Progress,
 ) -> None:
     """A file for each feature, with a row for each use."""
-    recipe, rows_of = sample_set.recipe, defaultdict(list)
-    for row, (sample_id, _) in enumerate(uses):
-        rows_of[sample_id].append(row)
+    recipe, numbers = sample_set.recipe, rows.uses["variant"].to_numpy()
+    firsts = rows.uses["sample"].searchsorted(np.arange(len(rows.roster) + 1)).tolist()
+    place_of = {sample_id: place for place, sample_id in enumerate(rows.roster["sample_id"])}
 
-    def features_of(task: tuple[Sample, dict[Use, Variant]]) -> tuple[list[int], Features]:
+    def rows_of(sample: Sample) -> slice:
+        return slice(firsts[place := place_of[sample.sample_id]], firsts[place + 1])
+
+    def features_of(task: tuple[Sample, dict[Use, Variant]]) -> tuple[int, Features]:
         sample, frozen = task
-        rows = rows_of[sample.sample_id]
-        variants = [
-            frozen.get(uses[row]) or draw_variant(recipe.seed, *uses[row], recipe.augmentation)
-            for row in rows
-        ]
-        return rows, model.features(render(sample, variants, model.window))
+        uses = [(sample.sample_id, number) for number in numbers[rows_of(sample)].tolist()]
+        variants = [frozen.get(use) or draw_variant(recipe.seed, *use, recipe.augmentation) for use in uses]
+        return rows_of(sample).start, model.features(render(sample, variants, model.window))
 
-    used = (task for task in sample_set.each_with_variants() if task[0].sample_id in rows_of)
+    total = rows.uses["sample"].nunique()
+    used = (task for task in sample_set.each_with_variants() if len(numbers[rows_of(task[0])]))
     with written_whole(folder) as partial, ExitStack() as opened:
         partial.mkdir()
         files: dict[str, tuple[BinaryIO, int]] = {}
-        for done, (rows, features) in enumerate(in_threads(features_of, used), 1):
+        for done, (first, features) in enumerate(in_threads(features_of, used), 1):
             for name, values in features.items():
                 if name not in files:
                     # Not mapped: on a full disk, writing to a mapped file ends the process without a word.
                     new = opened.enter_context((partial / f"{name}.npy").open("wb"))
                     header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(values))
                     np.lib.format.write_array_header_1_0(
-                        new, header | {"shape": (len(uses), *values.shape[1:])}
+                        new, header | {"shape": (len(numbers), *values.shape[1:])}
                     )
                     files[name] = new, new.tell()
                 file, start = files[name]
-                for row, value in zip(rows, values, strict=True):
-                    file.seek(start + row * value.nbytes)
-                    file.write(value.tobytes())
-            progress("Preparing inputs", done, len(rows_of))
+                file.seek(start + first * values[0].nbytes)
+                file.write(values.tobytes())
+            progress("Preparing inputs", done, total)
         for file, _ in files.values():
             file.flush()
             os.fsync(file.fileno())
 
 
 def read_inputs(folder: Path) -> dict[str, Column]:
-    return {file.stem: _OnDisk(file) for file in sorted(folder.glob("[!.]*.npy"))}
+    files = sorted(folder.glob("[!.]*.npy"))
+    return {
+        file.stem: _OnDisk(file) if file.stat().st_size > MOST_LOADED_BYTES else np.load(file)
+        for file in files
+    }
 
 
 class _OnDisk:

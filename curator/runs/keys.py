@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+import pandas as pd
+
 from curator.project.code_digest import code_digest
 from curator.sets.store import SampleSet
 from fer_models.models import Options
@@ -25,6 +27,11 @@ def input_options(options: Options) -> Options:
         Path(value) for value in shaping.values() if isinstance(value, str) and Path(value).is_absolute()
     ]
     return shaping | {str(file): file.stat().st_mtime_ns for folder in folders for file in folder.glob("*.*")}
+
+
+def uses_key(rows: pd.DataFrame) -> str:
+    """Of their samples and variants, in order."""
+    return hashlib.sha256(rows[["sample", "variant"]].to_numpy("<i8").tobytes()).hexdigest()
 
 
 def key_of(*parts: object) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -18,6 +18,7 @@ from curator.project.files import read_parquet, read_record, write_text, written
 from curator.project.folder import MAX_NAME_LENGTH, Entry, Project
 from curator.project.job_records import Trained, queued_jobs
 from curator.project.status import Status, new_status, read_status, write_status
+from curator.project.stored_files import stamps_of
 from curator.runs.history import read_history
 from fer_models.models import MODELS, Model, Options, Size
 
@@ -45,9 +46,9 @@ class Run:
     def status(self) -> Status:
         return read_status(self.folder)
 
-    def stamp(self) -> tuple[str, ...]:
-        """Changes when it is trained again or tested on a set, so that its results can be kept by it."""
-        return tuple(f"{path} {path.stat().st_mtime_ns}" for path in sorted(self.folder.glob("[!.]*")))
+    def stamp(self) -> Hashable:
+        """Changes when it is trained again or tested on a set, so that what was read of it can be kept by it."""
+        return tuple(stamps_of(self.folder, "*/[!.]*.parquet").items())
 
     def predictions_file(self, split: int) -> Path:
         """Written last, so a fold that has one is finished."""

@@ -10,7 +10,6 @@ import pandas as pd
 from curator.project.database import query
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
-from curator.project.stored_files import stamps_of
 from curator.runs.merged_people import as_people, merged_people
 from curator.runs.outcomes import read_outcomes, read_sample_ids
 from curator.runs.store import Run, open_run
@@ -72,11 +71,10 @@ def open_tested(project: Project, name: str) -> Tested:
         raise CuratorError(
             f"The run {name} has no results yet: its state is {status.state}{cause}. {way_out}"
         )
-    files = tuple(stamps_of(run.folder, "*/[!.]*.parquet").items())
-    return _kept(project, name, tuple(merged_people(project).items()), files)
+    return _kept(project, name, tuple(merged_people(project).items()), run.stamp())
 
 
 @lru_cache(KEPT)
-def _kept(project: Project, name: str, person_of: tuple[tuple[str, str], ...], files: Hashable) -> Tested:
+def _kept(project: Project, name: str, person_of: tuple[tuple[str, str], ...], stamp: Hashable) -> Tested:
     run = open_run(project, name)
     return Tested(project, run, open_set(project, run.config.set_name).summary, dict(person_of))

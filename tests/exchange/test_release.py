@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from curator.demo.layouts import write_ckplus
 from curator.exchange import release_format, releasing
 from curator.exchange.exporting import export_set
 from curator.exchange.rebuilding import rebuild_set
-from curator.exchange.releases import retracking
+from curator.exchange.releases import clips, retracking
 from curator.exchange.releasing import release_set
 from curator.faces.tracking import track_datasets
 from curator.marks.accounts import Account, Episode
@@ -18,6 +19,7 @@ from curator.marks.saving import save_account
 from curator.project.errors import CuratorError
 from curator.project.files import read_parquet
 from curator.project.folder import Project
+from curator.project.stored_files import damage_notices
 from curator.sets.changes import changes_since
 from curator.sets.recipes import Recipe
 from curator.sets.store import create_set, open_set
@@ -102,6 +104,17 @@ def test_a_project_that_has_the_dataset_keeps_it_and_passes_the_marks_on(stills,
     assert release_set(tracked, "s", tmp_path / "again.json").path.read_bytes() == release.read_bytes()
     with pytest.raises(CuratorError, match="The set s exists"):
         rebuild_set(tracked, release, {})
+
+
+def test_a_rebuild_that_stops_before_its_clips_is_no_damage_and_can_be_repeated(stills, project, drawn):
+    with (
+        patch.object(clips, "write_parquet", side_effect=KeyboardInterrupt),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        rebuild_set(project, stills[1], {"jaffe": drawn / "jaffe"})
+    assert project.names("dataset") == ["jaffe"] and not damage_notices(project)
+    rebuilt = rebuild_set(project, stills[1], {})
+    assert len(read_parquet(project.path("dataset", "jaffe") / "clips.parquet")) == rebuilt.samples
 
 
 def test_indexing_after_a_rebuild_adds_the_other_clips(stills, project, drawn):

@@ -49,7 +49,7 @@ def adopt_clips(
             for dataset, copy in copies.items()
         }
         viewed = _viewed(release, rows, folders)
-        for dataset in sorted(set(folders) - set(project.names("dataset"))):
+        for dataset in sorted(folders):
             layout = release.provenance.sources[dataset].layout
             settings = DatasetSettings(root=folders[dataset], layout=layout)
             _add_dataset(project, dataset, settings, rows[dataset], scratch / dataset)
@@ -114,9 +114,14 @@ def _describes(sample: ReleasedSample, view: View, row: ClipRow) -> bool:
 def _add_dataset(
     project: Project, name: str, settings: DatasetSettings, rows: Mapping[str, ClipRow], probes_file: Path
 ) -> None:
+    """Unless the project has its clips, even damaged."""
     folder = project.path("dataset", name)
+    if any(folder.glob("clips.parquet*")) and name in project.names("dataset"):
+        return
     with project.working_on("dataset", name):
+        # First, since clips without settings are taken for a sign that the settings are damaged.
+        if name not in project.names("dataset"):
+            project.set_dataset(name, settings)
         if probes_file.exists():
             write_bytes(folder / "files.parquet", probes_file.read_bytes())
         write_parquet(folder / "clips.parquet", pa.Table.from_pylist(list(rows.values()), CLIPS))
-        project.set_dataset(name, settings)
