@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,6 +12,7 @@ from curator.datasets.overview import decided_labels
 from curator.faces.geometry import Points, aligned, to_upright
 from curator.faces.movements import NO_PEAK, movements_in
 from curator.faces.usable_episodes import UNTRACKED
+from curator.project.database import past_damage
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
 from curator.project.labels import NEUTRAL, canonical_label, in_label_order
@@ -112,6 +114,12 @@ def measure_energy(
     label = canonical_label(label)
     if label == NEUTRAL:
         raise CuratorError("Energy is measured against neutral, which has none. Name another label.")
+    return past_damage(project, partial(_measured, project, dataset, formula, label, accept_suggestions))
+
+
+def _measured(
+    project: Project, dataset: str, formula: Formula, label: str | None, accept_suggestions: bool
+) -> Energy:
     counts, references, left_out = Counter[str](), Counter[str](), Counter[str]()
     energies: dict[str, Array] = defaultdict(lambda: np.zeros(68))
     faces: dict[str, Points] = defaultdict(lambda: np.zeros((68, 2)))

@@ -47,7 +47,7 @@ def query(project: Project, sql: str, parameters: Parameters = ()) -> pa.Table:
         with _database(project).cursor(sql) as cursor:
             return cursor.sql(sql, params=parameters).to_arrow_table()
 
-    return _past_damage(project, run)
+    return past_damage(project, run)
 
 
 def query_rows(project: Project, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
@@ -67,7 +67,7 @@ def query_batches(
         rest = batches()
         return chain(list(islice(rest, 1)), rest)
 
-    begun = _past_damage(project, begin)
+    begun = past_damage(project, begin)
     try:
         yield from begun
     except (duckdb.Error, OSError) as error:
@@ -95,7 +95,7 @@ def narrowed_to(project: Project, content_hashes: Iterable[str]) -> Iterator[Non
         parts = list(in_threads(lambda file: rows_of_contents(file, hashes), files.to_pylist()))
         return pa.concat_tables(parts) if parts else TRACKS.empty_table()
 
-    with narrowed_to_keys(keys, _past_damage(project, their_tracks)):
+    with narrowed_to_keys(keys, past_damage(project, their_tracks)):
         yield
 
 
@@ -111,13 +111,13 @@ def narrowed_to_keys(keys: list[int], tracks: pa.Table | None = None) -> Iterato
 
 def state_of(project: Project) -> object:
     """Changes whenever the result of a query may have, so that results can be kept by it."""
-    return _past_damage(project, lambda: _database(project).state())
+    return past_damage(project, lambda: _database(project).state())
 
 
 def limit_memory(project: Project, megabytes: int) -> None:
     """Queries that need more go through the disk. Each thread needs a share, so they are limited too."""
     threads = max(1, min(os.cpu_count() or 1, megabytes // MEGABYTES_A_THREAD))
-    with _past_damage(project, lambda: _database(project)).connection.cursor() as cursor:
+    with past_damage(project, lambda: _database(project)).connection.cursor() as cursor:
         cursor.execute(f"SET GLOBAL memory_limit = '{megabytes}MB'; SET GLOBAL threads = {threads}")
 
 
@@ -139,7 +139,7 @@ def _as_plain_number(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.float64() if column.type.scale else pa.int64(), safe=False)
 
 
-def _past_damage(project: Project, act: Callable[[], Result]) -> Result:
+def past_damage(project: Project, act: Callable[[], Result]) -> Result:
     """Tries again for as long as each failure shows another file to do without."""
     for _ in range(MOST_DAMAGED_FILES):
         try:

@@ -1,6 +1,7 @@
 """A set's samples and variants as a network's features: computed once, and kept on disk for all folds and runs."""
 
 import os
+import weakref
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
@@ -14,10 +15,10 @@ from curator.project.executor import in_threads
 from curator.project.files import written_whole
 from curator.project.progress import Progress
 from curator.runs.rows import Rows
+from curator.sets.random_access import VariantsByRow
 from curator.sets.rendering import render
 from curator.sets.samples import Sample
-from curator.sets.store import SampleSet, Use
-from curator.sets.variants import Variant, draw_variant
+from curator.sets.store import SampleSet
 from fer_models.classifier import Classifier
 from fer_models.inputs import Column, Features
 
@@ -33,21 +34,16 @@ def write_inputs(
     progress: Progress,
 ) -> None:
     """A file for each feature, with a row for each use."""
-    recipe, numbers = sample_set.recipe, rows.uses["variant"].to_numpy()
-    firsts = rows.uses["sample"].searchsorted(np.arange(len(rows.roster) + 1)).tolist()
-    place_of = {sample_id: place for place, sample_id in enumerate(rows.roster["sample_id"])}
+    uses, ids = rows.uses, rows.roster["sample_id"]
+    variants = VariantsByRow(sample_set, uses.assign(sample_id=ids.array.take(uses["sample"])))
+    bounds = pairwise(uses["sample"].searchsorted(np.arange(len(ids) + 1)).tolist())
+    rows_of = {name: range(first, end) for name, (first, end) in zip(ids, bounds, strict=True) if first < end}
 
-    def rows_of(sample: Sample) -> slice:
-        return slice(firsts[place := place_of[sample.sample_id]], firsts[place + 1])
+    def features_of(sample: Sample) -> tuple[int, Features]:
+        own = rows_of[sample.sample_id]
+        return own.start, model.features(render(sample, [variants[row] for row in own], model.window))
 
-    def features_of(task: tuple[Sample, dict[Use, Variant]]) -> tuple[int, Features]:
-        sample, frozen = task
-        uses = [(sample.sample_id, number) for number in numbers[rows_of(sample)].tolist()]
-        variants = [frozen.get(use) or draw_variant(recipe.seed, *use, recipe.augmentation) for use in uses]
-        return rows_of(sample).start, model.features(render(sample, variants, model.window))
-
-    total = rows.uses["sample"].nunique()
-    used = (task for task in sample_set.each_with_variants() if len(numbers[rows_of(task[0])]))
+    used = (sample for sample in sample_set.each_sample() if sample.sample_id in rows_of)
     with written_whole(folder) as partial, ExitStack() as opened:
         partial.mkdir()
         files: dict[str, tuple[BinaryIO, int]] = {}
@@ -58,13 +54,13 @@ def write_inputs(
                     new = opened.enter_context((partial / f"{name}.npy").open("wb"))
                     header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(values))
                     np.lib.format.write_array_header_1_0(
-                        new, header | {"shape": (len(numbers), *values.shape[1:])}
+                        new, header | {"shape": (len(uses), *values.shape[1:])}
                     )
                     files[name] = new, new.tell()
                 file, start = files[name]
                 file.seek(start + first * values[0].nbytes)
                 file.write(values.tobytes())
-            progress("Preparing inputs", done, total)
+            progress("Preparing inputs", done, len(rows_of))
         for file, _ in files.values():
             file.flush()
             os.fsync(file.fileno())
@@ -83,15 +79,15 @@ class _OnDisk:
 
     def __init__(self, path: Path) -> None:
         mapped = np.load(path, "r")
-        self._path, self._start = path, mapped.offset
-        self._row = np.dtype((mapped.dtype, mapped.shape[1:]))
+        self._start, self._row = mapped.offset, np.dtype((mapped.dtype, mapped.shape[1:]))
+        self._file = path.open("rb", buffering=0)  # It stays open, so the cache may be deleted meanwhile.
+        weakref.finalize(self, self._file.close)
 
     def __getitem__(self, rows: NDArray[np.intp]) -> NDArray[np.generic]:
         values = np.empty(len(rows), self._row)
         firsts = np.flatnonzero(np.diff(rows, prepend=-2) != 1).tolist()
-        with self._path.open("rb", buffering=0) as file:
-            for first, end in pairwise([*firsts, len(rows)]):
-                file.seek(self._start + int(rows[first]) * self._row.itemsize)
-                if file.readinto(run := values[first:end].data) != run.nbytes:
-                    raise CuratorError(f"{self._path} was cut short. Train again, and it is made anew.")
+        for first, end in pairwise([*firsts, len(rows)]):
+            self._file.seek(self._start + int(rows[first]) * self._row.itemsize)
+            if self._file.readinto(run := values[first:end].data) != run.nbytes:
+                raise CuratorError(f"{self._file.name} was cut short. Train again, and it is made anew.")
         return values

@@ -75,12 +75,6 @@ class SampleSet:
         for table in self.tables("samples"):
             yield from self._samples_in(table)
 
-    def each_with_variants(self) -> Iterator[tuple[Sample, dict[Use, Variant]]]:
-        """The same, each with a table that has its stored variants among others."""
-        for table in self.tables("samples"):
-            variants = self.variants(table["sample_id"].to_pylist())
-            yield from ((sample, variants) for sample in self._samples_in(table))
-
     def tables(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """Its `samples`, `splits` or `variants` as they are stored, some rows at a time."""
         with opened_parquet(self.folder / f"{name}.parquet") as file:

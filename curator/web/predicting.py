@@ -75,7 +75,7 @@ def offer_test(run: Run) -> None:
 
 def _show_clips(run: Run, clips: Sequence[Sequence[UploadedFile]], has_neutral: bool) -> None:
     """Each is labelled once, and forgotten when it leaves the drop area."""
-    stamp = run.stamp()
+    stamp = str(run.folder), run.status().started_at  # An earlier run may have had its name.
     keys = [(stamp, has_neutral, *(file.file_id for file in clip)) for clip in clips]
     known = {key: kept for key, kept in st.session_state.get("labelled", {}).items() if key in keys}
     st.session_state["labelled"] = known

@@ -119,11 +119,12 @@ def test_a_pickled_torch_dataset_serves_the_same_pictures(made, window):
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_a_loaders_workers_serve_the_same_items_when_the_cache_is_damaged(made, start):
+def test_a_loaders_workers_serve_the_same_items_when_the_cache_is_full_and_damaged(made, start, monkeypatch):
     import torch
 
     from curator.exchange.torch_dataset import SetDataset
 
+    monkeypatch.setenv("CURATOR_CACHE_GB", "0")
     train = SetDataset(made.project, "s", window=WINDOWS[0])
     images = torch.stack([image for image, _ in train])
     (copy,) = made.project.cache.glob("sets/s/samples/*.arrow")

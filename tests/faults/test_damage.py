@@ -3,10 +3,12 @@
 import os
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 
 from curator.checks.checking import check_datasets
 from curator.datasets.indexing import index_dataset
+from curator.faces.energy import NothingToMeasure, measure_energy
 from curator.faces.tracking import track_datasets
 from curator.project.damage import DamagedFile, refuse_if_damaged
 from curator.project.database import narrowed_to, query, query_batches, query_rows
@@ -68,6 +70,18 @@ def test_a_damaged_table_stops_no_query_and_its_step_makes_it_again(stage, copy,
     STEPS[step](copy)
     assert everything(copy) == everything(stage.project)
     assert not damage_notices(copy) and not list(copy.folder.rglob("*.damaged"))
+
+
+def test_energy_goes_on_without_a_file_whose_landmarks_prove_damaged(copy):
+    for file in copy.folder.glob("datasets/stills/tracks/*"):
+        columns = pq.read_metadata(file).row_group(0).to_dict()["columns"]
+        (points,) = (column for column in columns if column["path_in_schema"].startswith("points"))
+        with file.open("r+b") as opened:
+            opened.seek(points["data_page_offset"] + 200)
+            opened.write(bytes(50))
+    with pytest.raises(NothingToMeasure, match="not tracked"):
+        measure_energy(copy, "stills")
+    assert damage_notices(copy)
 
 
 @pytest.mark.parametrize("narrowly", [False, True])

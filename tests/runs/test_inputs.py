@@ -31,6 +31,13 @@ def test_any_rows_are_read_as_from_an_array(columns, rows):
         np.testing.assert_array_equal(columns[name][np.array(rows, np.intp)], values[rows], strict=True)
 
 
+def test_rows_are_still_read_after_the_cache_is_deleted(tmp_path):
+    np.save(file := tmp_path / "flat.npy", STORED["flat"])
+    column = read_as_large(tmp_path)["flat"]
+    file.unlink()
+    assert column[np.array([3])] == STORED["flat"][3]
+
+
 def test_a_file_that_is_cut_short_while_training_gives_no_made_up_row(tmp_path):
     np.save(file := tmp_path / "flat.npy", STORED["flat"])
     column = read_as_large(tmp_path)["flat"]

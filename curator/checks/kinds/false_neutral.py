@@ -11,11 +11,13 @@ from curator.checks.survey import Check, Survey
 from curator.faces.episodes import ALWAYS_AN_EPISODE
 from curator.faces.geometry import aligned
 from curator.faces.track_batches import track_batches
+from curator.project.database import past_damage
 from curator.project.labels import NEUTRAL
 from curator.project.records import Finding
 
 FOLDS = 5
 UNLIKELY = 0.05
+MOST_FITTED_A_LABEL = 10_000
 BROWS_AND_BELOW = range(17, 68)
 SHARE_OF_LARGEST = 0.5
 
@@ -45,7 +47,8 @@ def find(survey: Survey) -> Iterator[Finding]:
 def _like_another_label(survey: Survey) -> Iterator[Finding]:
     """Faces at rest differ more than a smile changes one, so the dataset's other clips set the standard."""
     table = survey.table(_LABELLED)
-    shapes, all_labels = _shapes(survey, table), table["label"].to_numpy()
+    shapes = past_damage(survey.project, lambda: _shapes(survey, table))
+    all_labels = table["label"].to_numpy()
     has_face = ~np.isnan(shapes[:, 0])
     labels = sorted(label for label, count in Counter(all_labels[has_face]).items() if count >= FOLDS)
     if NEUTRAL not in labels or len(labels) < 2:
@@ -73,12 +76,16 @@ def _chances(shapes: NDArray[np.float32], labels: np.ndarray, n_labels: int) -> 
     """Of each label, for each shape, by a model that has not seen it."""
     # Slow to import, and the table of checks is read by pages.
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-    from sklearn.model_selection import cross_val_predict
+    from sklearn.model_selection import StratifiedKFold
 
     model = LinearDiscriminantAnalysis("lsqr", shrinkage="auto", priors=np.full(n_labels, 1 / n_labels))
-    return np.asarray(
-        cross_val_predict(model, shapes.astype(float), labels, cv=FOLDS, method="predict_proba")
-    )
+    chances = np.empty((len(labels), n_labels))
+    for seen, unseen in StratifiedKFold(FOLDS).split(labels, labels):
+        by_label = (seen[labels[seen] == label] for label in np.unique(labels))
+        some = np.concatenate([own[:: 1 + len(own) // MOST_FITTED_A_LABEL] for own in by_label])
+        model.fit(shapes[some].astype(float), labels[some])
+        chances[unseen] = model.predict_proba(shapes[unseen])
+    return chances
 
 
 CHECK = Check(
