@@ -29,14 +29,14 @@ MOST_UNUSUAL = 4
 _DIRECTIONS = np.array([np.array(way) / np.linalg.norm(way) for way in WAYS_FROM_REST.values()])
 
 
-def expressiveness(upright: Points, steady: Shapes) -> Series:
-    """For each frame, as log odds against its being neutral.
+def expressiveness(usual: Points, steady: Shapes) -> Series:
+    """For each frame, as log odds against its being neutral. `usual` is the clip's mean aligned face.
 
     A faint smile is within the range of neutral faces. But faces leave rest in few directions, so the way in
     which a frame differs from the rest of its clip tells a smile from the relaxing of one.
     """
     change = _measures(as_points(steady - steady.mean(0)))
-    measures = _measures(upright).mean(0) + change
+    measures = _measures(usual[None]) + change
     unusual = ((measures - NEUTRAL_MEAN) / NEUTRAL_SPREAD) ** 2
     likeness = change @ _DIRECTIONS.T / np.maximum(np.linalg.norm(change, axis=1), TELLING_CHANGE)[:, None]
     return unusual.clip(max=MOST_UNUSUAL).sum(1) / 2 + DIRECTION_WEIGHT * (

@@ -22,7 +22,7 @@ def without_head_turns(shapes: Shapes, upright: Points) -> Shapes:
     turn, or is the way that the face also moves without turning. People often nod as they smile.
     """
     depths = DEPTHS[STEADY] - DEPTHS[STEADY].mean()
-    turns = depths @ (upright - upright.mean(0))[:, STEADY] / (depths @ depths)
+    turns = depths @ (upright[:, STEADY] - upright.mean(0)[STEADY]) / (depths @ depths)
     changes = shapes - shapes.mean(0)
     spread = turns.T @ turns / len(turns) + LEAST_TURN**2 * np.eye(2)
     slopes = np.linalg.solve(spread, turns.T @ changes / len(turns))

@@ -36,10 +36,10 @@ DEPTHS = np.array([
 def expressive_shapes(upright: Points) -> Shapes:
     """(..., frames, 64) from aligned points, less whatever a rigid head's motion explains."""
     used = EXPRESSIVE + STEADY
-    own, mirrored = upright[..., used, :], upright[..., np.take(MIRRORED, used), :] * (-1, 1)
-    points = own + (1 - LOPSIDED_WEIGHT) / 2 * (mirrored - own)
-    usual = points.mean(-3)
-    changes = (points - usual[..., None, :, :]).swapaxes(-1, -2).reshape(*points.shape[:-2], -1)
+    changes = _less_lopsided(upright, used)
+    usual = changes.mean(-3)
+    changes -= usual[..., None, :, :]  # In place, since an hour of video has 90,000 frames.
+    changes = changes.swapaxes(-1, -2).reshape(*changes.shape[:-2], -1)
     motions, _ = np.linalg.qr(_head_motions(usual, DEPTHS[used]))
     changes -= changes @ motions @ motions.swapaxes(-1, -2)
     changes[..., : len(BROWS)] *= ALONG_BROWS_WEIGHT
@@ -51,6 +51,11 @@ def as_points(shapes: Shapes) -> Points:
     points = np.zeros((len(shapes), 68, 2))
     points[:, EXPRESSIVE] = shapes.reshape(len(shapes), 2, -1).swapaxes(1, 2) * np.sqrt(len(EXPRESSIVE))
     return points
+
+
+def _less_lopsided(upright: Points, used: list[int]) -> Points:
+    own = upright[..., used, :]
+    return own + (1 - LOPSIDED_WEIGHT) / 2 * (upright[..., np.take(MIRRORED, used), :] * (-1, 1) - own)
 
 
 def _head_motions(points: Points, depths: Series) -> NDArray[np.floating]:

@@ -53,7 +53,8 @@ def suggest_frames(
 
     upright, seconds = aligned(points[found]), np.asarray(times, float)[found]
     shapes = expressive_shapes(upright)
-    opening = eye_opening(upright, shapes, seconds)
+    opening, usual = eye_opening(upright, shapes, seconds), upright.mean(0)
+    del upright  # A long clip's is large.
     kept = ~is_blink(opening)
     if kept.sum() < 2:
         kept[:] = True
@@ -66,7 +67,7 @@ def suggest_frames(
     reach_s = JITTER_S if has_neutral else SYLLABLE_S
     steady = smoothed(shapes, seconds, reach_s)
     # Flow tells how far a face has moved, but misses part of the way: it does not see lips part.
-    looks = expressiveness(upright, smoothed((shapes + outlines) / 2, seconds, reach_s))
+    looks = expressiveness(usual, smoothed((shapes + outlines) / 2, seconds, reach_s))
     rest, certainty = resting_shapes(steady, looks, seconds) if has_neutral else (np.median(steady, 0), 1.0)
     offsets, steady_offsets = shapes - rest, steady - rest
     distances = lengths(steady_offsets)
