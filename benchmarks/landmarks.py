@@ -1,13 +1,15 @@
 """Landmarks on decoded frames and one core, beside MediaPipe's FaceMesh: `python -m benchmarks.landmarks`.
 
-MediaPipe needs older libraries than this project, so the first run installs it in your cache folder.
+MediaPipe needs older libraries than this project and Python 3.12 at most, so the first run installs it in your
+cache folder. It uses `python3.12`, or the one that `CURATOR_MEDIAPIPE_PYTHON` names.
 """
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
 import cv2
@@ -28,7 +30,9 @@ REPEATS = 3
 
 
 def main() -> None:
-    python = _mediapipe_python()
+    if not (python := _mediapipe_python()):
+        print("Skipped, since MediaPipe needs Python 3.12. Name one in CURATOR_MEDIAPIPE_PYTHON.")
+        return
     if sys.platform == "darwin":
         print("macOS cannot keep a process to one core, so MediaPipe may use several.")
     else:
@@ -72,11 +76,13 @@ def _face_mesh(python: Path, paths: list[Path]) -> tuple[float, int]:
     return result["seconds"], result["found"]
 
 
-def _mediapipe_python() -> Path:
+def _mediapipe_python() -> Path | None:
     folder = Path(pooch.os_cache("fer-curator-benchmarks")) / f"mediapipe-{MEDIAPIPE}"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     if not (installed := folder / "installed").exists():
-        venv.create(folder, clear=True, with_pip=True)
+        if not (older := shutil.which(os.environ.get("CURATOR_MEDIAPIPE_PYTHON", "python3.12"))):
+            return None
+        subprocess.run([older, "-m", "venv", "--clear", folder], check=True)
         install = [str(python), "-m", "pip", "install", "--quiet", "--no-compile"]
         # Its own list asks for JAX, which FaceMesh does not use, and an OpenCV that needs a display's libraries.
         needs = ["numpy<2", "protobuf<5", "opencv-python-headless", "absl-py", "attrs", "matplotlib"]

@@ -29,9 +29,10 @@ if __name__ == "__main__":
     if job == "stat":
         print(len([entry.stat() for entry in walk(root)]))
     else:
-        from multiprocessing import Pool
+        from multiprocessing import get_context
 
-        with Pool() as pool:
+        # Forking starts sooner than Python's default does.
+        with get_context("fork" if sys.platform == "linux" else None).Pool() as pool:
             print(
                 len(pool.map(read, [each.path for each in walk(root) if not each.name.endswith(".txt")], 256))
             )

@@ -82,7 +82,8 @@ def measure(part: Part) -> None:
 
 
 def _compare(theirs: list[np.ndarray], ours: list[np.ndarray]) -> None:
-    eyes = [np.nanmedian(np.linalg.norm(points[:, 36] - points[:, 45], axis=-1)) for points in theirs]
+    spans: list[np.ndarray] = [points[:, 36] - points[:, 45] for points in theirs]
+    eyes = [np.nanmedian(np.linalg.norm(span, axis=-1)) for span in spans]
 
     def size(differences: list[np.ndarray]) -> str:
         shares = [np.linalg.norm(each, axis=-1) / eye for each, eye in zip(differences, eyes, strict=True)]
@@ -90,7 +91,7 @@ def _compare(theirs: list[np.ndarray], ours: list[np.ndarray]) -> None:
 
     jitters = (size([np.diff(points, 2, 0) for points in clips]) for clips in (theirs, ours))
     faceless = (str(np.isnan(np.concatenate(clips)[:, 0, 0]).sum()) for clips in (theirs, ours))
-    distance = size(list(map(np.subtract, ours, theirs)))
+    distance = size(list(map(np.subtract, ours, theirs, strict=True)))
     show("Distance between their landmarks, of the eyes' outer corners'", distance)
     show("Jitter (second difference), script and ours", " and ".join(jitters))
     show("Frames without a face, script and ours", " and ".join(faceless))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from fer_models.inputs import Examples, Faces, Features, Floats, Window
 
 Weights = dict[str, NDArray[np.generic]]
-Values = TypeVar("Values")
 
 
 class Unavailable(Exception):
@@ -60,11 +59,11 @@ class Classifier(Protocol):
     def load(self, weights: Weights) -> None: ...
 
 
-def prefixed(name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
+def prefixed[Values](name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
     return {f"{name}.{key}": values for key, values in arrays.items()}
 
 
-def unprefixed(name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
+def unprefixed[Values](name: str, arrays: Mapping[str, Values]) -> dict[str, Values]:
     """Those that have this prefix, without it."""
     return {
         key.removeprefix(f"{name}."): values for key, values in arrays.items() if key.startswith(f"{name}.")

@@ -80,7 +80,7 @@ def _from_hub() -> Path:
 
 
 @cache
-def _network(backbone: str, place: "torch.device") -> "torch.nn.Module":
+def _network(backbone: str, place: torch.device) -> torch.nn.Module:
     if not find_spec("transformers"):
         raise Unavailable('The dinov2 model needs an extra: pip install "fer-curator[pretrained]"')
     folder = backbone_folder(backbone)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from fer_models.classifier import Classifier, Fitting, Values, Weights, prefixed, unprefixed
+from fer_models.classifier import Classifier, Fitting, Weights, prefixed, unprefixed
 from fer_models.inputs import Examples, Faces, Features, Floats
 
 RANK_WEIGHT = 0.1
@@ -82,7 +82,7 @@ class Fused:
             branch.load(unprefixed(name, weights))
 
 
-def side_by_side(by_branch: Mapping[str, Mapping[str, Values]]) -> dict[str, Values]:
+def side_by_side[Values](by_branch: Mapping[str, Mapping[str, Values]]) -> dict[str, Values]:
     return {
         key: values for name, arrays in by_branch.items() for key, values in prefixed(name, arrays).items()
     }

@@ -78,7 +78,7 @@ class Examples:
     def gathered(self, which: slice | NDArray[np.intp] = slice(None)) -> Features:
         return {name: values[self.rows[which]] for name, values in self.features.items()}
 
-    def in_stored_order(self) -> "Examples":
+    def in_stored_order(self) -> Examples:
         """Neighbouring rows of a file are read together, which is several times as quick."""
         order = self.rows.argsort(kind="stable")
         people = None if self.people is None else self.people[order]

@@ -22,7 +22,7 @@ class Standard:
     scale: Floats
 
     @classmethod
-    def of(cls, train: Examples, blocks_of: Callable[[Features], Blocks]) -> "Standard":
+    def of(cls, train: Examples, blocks_of: Callable[[Features], Blocks]) -> Standard:
         moments = [Moments() for _ in blocks_of(train.gathered(slice(1)))]
         for features in train.in_parts():
             for of_block, block in zip(moments, blocks_of(features), strict=True):

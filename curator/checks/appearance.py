@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 
 import cv2
 import numpy as np
@@ -66,8 +66,7 @@ def measure_clips(project: Project, progress: Progress) -> Appearances:
             else:
                 yield {"content_hash": content, **result}
 
-    rows = measured()
-    while batch := list(islice(rows, SAVE_EVERY)):
+    for batch in batched(measured(), SAVE_EVERY, strict=False):
         tables.append(pa.Table.from_pylist(batch, CACHED))
         write_parquet(folder / f"{uuid.uuid4().hex}.parquet", tables[-1])
 

@@ -25,7 +25,7 @@ FINDINGS_SHOWN = 10
 LOG_EVERY_S = 5
 
 
-def project_of(context: typer.Context) -> "Project":
+def project_of(context: typer.Context) -> Project:
     from curator.project.folder import Project
 
     return Project(context.obj or DEFAULT_PROJECT)
@@ -71,7 +71,7 @@ def print_records(records: Sequence[Mapping[str, object]]) -> None:
     print_table([key.replace("_", " ") for key in records[0]], rows)
 
 
-def print_rows(rows: "pd.DataFrame", form: Format = "text") -> None:
+def print_rows(rows: pd.DataFrame, form: Format = "text") -> None:
     from curator.runs.tables import as_csv, as_latex, in_percent, text_rows
 
     if form == "text":

@@ -84,7 +84,7 @@ def results(
     return None
 
 
-def report(runs: list["Results"], as_json: bool) -> None:
+def report(runs: list[Results], as_json: bool) -> None:
     from curator.runs.result_tables import score_rows
 
     _say_notes(runs)
@@ -95,9 +95,7 @@ def report(runs: list["Results"], as_json: bool) -> None:
         say("In brackets: 95% intervals. The majority baseline always answers the commonest label.")
 
 
-def _asked_rows(
-    reading: "Reading", table: str | None, by: str | None, cell: str | None
-) -> "pd.DataFrame | None":
+def _asked_rows(reading: Reading, table: str | None, by: str | None, cell: str | None) -> pd.DataFrame | None:
     from curator.runs.mistakes import in_cell
     from curator.runs.result_tables import group_table, named_table
 
@@ -108,21 +106,21 @@ def _asked_rows(
     return named_table(reading, table).rows if table else None
 
 
-def _draw_curves(reading: "Reading", out: Path) -> None:
+def _draw_curves(reading: Reading, out: Path) -> None:
     from curator.faces.energy_figures import save_figure
     from curator.runs.report_figures import curves_figure
 
     save_figure(reading.tested.project, curves_figure(reading.tested.run.history()), out)
 
 
-def _draw_attention(reading: "Reading", out: Path) -> None:
+def _draw_attention(reading: Reading, out: Path) -> None:
     from curator.faces.energy_figures import save_figure
     from curator.runs.report_figures import attended_faces, attention_figure
 
     save_figure(reading.tested.project, attention_figure(attended_faces(reading.tested)), out)
 
 
-def _print_comparison(reading: "Reading") -> None:
+def _print_comparison(reading: Reading) -> None:
     from curator.runs.comparison import compare_runs
     from curator.runs.result_tables import TABLES
     from curator.runs.scores import NotComparable
@@ -137,7 +135,7 @@ def _print_comparison(reading: "Reading") -> None:
         say(TABLES["comparison"].explanation)
 
 
-def _say_notes(runs: list["Results"]) -> None:
+def _say_notes(runs: list[Results]) -> None:
     from curator.runs.results import notes_on
 
     for note in notes_on(runs):

@@ -102,7 +102,7 @@ def agreement(
     )
 
 
-def _print_alpha(found: "Agreement | VoteAgreement") -> None:
+def _print_alpha(found: Agreement | VoteAgreement) -> None:
     if found.label_alpha is None:
         print("Krippendorff's α needs items that several raters labelled, with at least two labels in use.")
         return

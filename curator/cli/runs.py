@@ -161,11 +161,11 @@ def study(
     return _print_study(open_study(project, kind), form, as_json)
 
 
-def _print_estimate(estimate: "TimeEstimate", as_json: bool) -> None:
+def _print_estimate(estimate: TimeEstimate, as_json: bool) -> None:
     return print_json(estimate) if as_json else print(estimate)
 
 
-def _print_study(opened: "Study", form: Format, as_json: bool) -> None:
+def _print_study(opened: Study, form: Format, as_json: bool) -> None:
     say(f"{opened.name}: {opened.config.experiment.about}")
     for note in opened.notes():
         say(note)

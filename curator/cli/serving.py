@@ -101,7 +101,7 @@ def invite(
         say(f"Give this link to {who} alone: it is their password. It works while `curator serve` runs.")
 
 
-def _serve(project: "Project", address: "Address", no_browser: bool) -> None:
+def _serve(project: Project, address: Address, no_browser: bool) -> None:
     from curator.web.server import serve
 
     def on_ready(link: str) -> None:

@@ -134,7 +134,7 @@ def say_uses_of_set(context: typer.Context, name: str) -> None:
     )
 
 
-def _say_summary(name: str, summary: "Summary") -> None:
+def _say_summary(name: str, summary: Summary) -> None:
     folds = f"{summary.folds} folds" if summary.folds > 1 else "a single split"
     say(f"{name}: {sum(summary.samples.values()):,} samples of {summary.people:,} people, in {folds}.")
     say("  " + ", ".join(f"{label} {count:,}" for label, count in summary.samples.items()))
@@ -144,7 +144,7 @@ def _say_summary(name: str, summary: "Summary") -> None:
         say(f"  {note}")
 
 
-def _print_counts(summary: "Summary", counts: "pd.DataFrame", as_json: bool, **more: object) -> None:
+def _print_counts(summary: Summary, counts: pd.DataFrame, as_json: bool, **more: object) -> None:
     from curator.sets.counts import fold_table
 
     table = fold_table(counts, summary.samples)

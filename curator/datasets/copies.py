@@ -43,10 +43,10 @@ class Copy:
     labels: list[str]
     """Those that count now, so relabelling a copy can settle a conflict."""
 
-    def named_from(self, other: "Copy") -> str:
+    def named_from(self, other: Copy) -> str:
         return self.path if self.dataset == other.dataset else f"{self.path} in {self.dataset}"
 
-    def likeness_to(self, other: "Copy") -> str:
+    def likeness_to(self, other: Copy) -> str:
         return "an exact copy" if self.content_hash == other.content_hash else "a near copy"
 
 

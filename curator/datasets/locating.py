@@ -4,16 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from curator.datasets.listing import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, without_extension
 from curator.datasets.sheets import loose_key
 
-Thing = TypeVar("Thing", bound=Hashable)
 Parts = tuple[str, ...]
 
 
-class Locator(Generic[Thing]):
+class Locator[Thing: Hashable]:
     """Things by their paths below a root. One thing may have several paths, and one path several things."""
 
     def __init__(self, paths: Iterable[tuple[str, Thing]]) -> None:

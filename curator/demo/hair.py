@@ -21,7 +21,7 @@ class Lock:
     outer: Knots
     inner: Knots
 
-    def flipped(self) -> "Lock":
+    def flipped(self) -> Lock:
         return Lock(tuple((-x, y) for x, y in self.outer), tuple((-x, y) for x, y in self.inner))
 
 

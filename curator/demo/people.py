@@ -1,13 +1,10 @@
 """Invents people."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from curator.demo.canvas import WHITE, Colour, mix
-
-Option = TypeVar("Option")
 
 SKINS = (
     (247, 214, 192),
@@ -68,7 +65,7 @@ def invent_person(seed: int) -> Person:
     """The same person for the same seed. Neighbouring seeds differ in skin and hair style."""
     random = np.random.default_rng(seed)
 
-    def pick(options: tuple[Option, ...]) -> Option:
+    def pick[Option](options: tuple[Option, ...]) -> Option:
         return options[random.integers(len(options))]
 
     skin = mix(SKINS[seed % len(SKINS)], pick(SKINS), 0.12)

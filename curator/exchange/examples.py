@@ -1,8 +1,7 @@
 """What every export format is given: a set's rows as pictures, one after another."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -91,14 +90,10 @@ def examples_of(
         frames = window_frames(sample, window)
         return [Example(part, sample, number, repeat, frames, *made[number]) for part, number, repeat in uses]
 
-    cores, ahead = core_count(), deque[Future[list[Example]]]()
+    cores, tasks = core_count(), _tasks(rows, sample_set)
     with ThreadPoolExecutor(cores) as pool:
-        for task in _tasks(rows, sample_set):
-            ahead.append(pool.submit(rendered, *task))
-            if len(ahead) > SAMPLES_AHEAD_PER_CORE * cores:
-                yield from ahead.popleft().result()
-        while ahead:
-            yield from ahead.popleft().result()
+        for made in pool.map(lambda task: rendered(*task), tasks, buffersize=SAMPLES_AHEAD_PER_CORE * cores):
+            yield from made
 
 
 def _tasks(rows: pd.DataFrame, sample_set: SampleSet) -> Iterator[tuple[Sample, Uses, Mapping[Use, Variant]]]:

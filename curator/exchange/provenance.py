@@ -44,7 +44,7 @@ class Provenance(BaseModel, frozen=True, extra="forbid"):
     sources: dict[str, Source]
     marks: list[Mark]
 
-    def under_pseudonyms(self) -> "Provenance":
+    def under_pseudonyms(self) -> Provenance:
         """Numbered by who marked first, since the order of the names would hint at them."""
         raters = dict.fromkeys(mark.rater for mark in self.marks)
         pseudonyms = {rater: f"rater-{number}" for number, rater in enumerate(raters, 1)}

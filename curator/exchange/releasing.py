@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow.parquet as pq
 
@@ -26,8 +25,6 @@ from curator.project.errors import CuratorError
 from curator.project.files import read_parquet, write_bytes, write_text
 from curator.project.folder import Project
 from curator.sets.store import SampleSet, open_set
-
-Row = TypeVar("Row", ReleasedSample, ReleasedUse, ReleasedVariant)
 
 LEAST_BYTES_A_ROW = {"samples": 400, "splits": 50, "variants": 200}
 
@@ -95,7 +92,7 @@ def _release(sample_set: SampleSet) -> Release:
     )
 
 
-def _rows(path: Path, kind: type[Row]) -> list[Row]:
+def _rows[Row: (ReleasedSample, ReleasedUse, ReleasedVariant)](path: Path, kind: type[Row]) -> list[Row]:
     """The columns that are not released, such as the landmarks, are not even read."""
     with pq.ParquetFile(path) as file:
         batches = file.iter_batches(8_192, columns=[field.name for field in fields(kind)])

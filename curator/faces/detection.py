@@ -30,11 +30,11 @@ class Box:
     score: float = 0.0
     """Above 0 if the detector found it."""
 
-    def distance_to(self, other: "Box") -> float:
+    def distance_to(self, other: Box) -> float:
         """Between the centres, as a share of this box's side."""
         return float(np.hypot(self.x - other.x, self.y - other.y)) / self.side
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: Box) -> bool:
         """Whether both are around one face."""
         return self.distance_to(other) < 0.5
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 import pandas as pd
@@ -124,7 +124,7 @@ def _measured(
     energies: dict[str, Array] = defaultdict(lambda: np.zeros(68))
     faces: dict[str, Points] = defaultdict(lambda: np.zeros((68, 2)))
     movements = movements_in(project, dataset, label, accept_suggestions, left_out)
-    while batch := list(islice(movements, MEASURED_AT_ONCE)):
+    for batch in batched(movements, MEASURED_AT_ONCE, strict=False):
         rests, peaks = np.array([one.rest for one in batch]), np.array([one.peak for one in batch])
         for one, energy, face in zip(
             batch, energy_between(rests, peaks, formula), aligned(peaks), strict=True

@@ -80,7 +80,7 @@ def _expressions_figure(energies: Sequence[Energy], styles: Sequence[Style]) -> 
         axes = _axes_at(figure, 0, bottom, width, height)
         alike = [energy for energy in energies if energy.formula == formula]
         highest = max(one.points.max() for energy in alike for one in energy.expressions.values())
-        scale = Normalize(0, highest or 1)
+        scale = Normalize(0, float(highest) or 1)
         for place, (style, energy, label) in enumerate(product(styles, alike, columns)):
             x, y = origin = step * divmod(place, across)[::-1]
             shown = energy.expressions.get(label) if label else energy.together

@@ -53,7 +53,7 @@ def find_spans(movement: Series, steady: Shapes, times: Series, noise: float) ->
     valleys = [
         left + _calmest(steady[left : right + 1], times[left : right + 1]) for left, right in pairwise(tops)
     ]
-    return list(map(Span, [0, *valleys], tops, [*valleys, len(heights) - 1]))
+    return list(map(Span, [0, *valleys], tops, [*valleys, len(heights) - 1], strict=True))
 
 
 def describe_episode(
@@ -83,7 +83,7 @@ def describe_episode(
 
     peak, neutral = span.first + peak, span.first + neutral
     # Without a neutral, rest lies part of the way up, and the episode starts below it.
-    size = float(lengths(steady[peak]) * max(1, 1 - along(steady[part], steady[peak]).min()))
+    size = float(lengths(steady[peak])) * max(1, 1 - float(along(steady[part], steady[peak]).min()))
     if size < noise:
         return Episode(neutral, None, peak, None, size)
     onset, offset = peak - rise + 1 if rise else None, peak + fall if fall else None
@@ -101,7 +101,7 @@ def _calmest(steady: Shapes, times: Series) -> int:
 
 def _frames_to_rest(strengths: Series, *, surely_rests: bool) -> int | None:
     """How many of these frames, which lead away from a peak, it takes to reach rest."""
-    lowest = strengths.min(initial=np.inf)
+    lowest = float(strengths.min(initial=np.inf))
     if lowest > NEARLY_AT_REST and not surely_rests:
         return None
     return 1 + int((strengths <= max(lowest, 0) + AT_REST).argmax())

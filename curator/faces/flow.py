@@ -41,7 +41,7 @@ class _Pose:
     """Along each side of a patch's pixel. Warping only samples, so a large face is averaged from several."""
 
     @classmethod
-    def of(cls, points: Points) -> "_Pose":
+    def of(cls, points: Points) -> _Pose:
         to_patch = EYE_DISTANCE * to_upright(points)
         to_patch[:, 2] += BETWEEN_THE_EYES
         samples = 2 if np.hypot(*to_patch[0, :2]) < LEAST_SCALE_SAMPLED else 1
@@ -116,7 +116,7 @@ class Trail:
         if flow := self._flow:
             flow.step(grey)
         if flow and continues and flow.is_enough:
-            points = transformed(flow.places, flow.pose.to_picture).astype(np.float32)
+            points: Points = transformed(flow.places, flow.pose.to_picture).astype(np.float32)
         else:
             points = predict()
             if flow:

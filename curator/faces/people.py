@@ -23,7 +23,7 @@ class Sighting:
     box: Box
     look: Look
 
-    def unlikeness(self, other: "Sighting") -> float:
+    def unlikeness(self, other: Sighting) -> float:
         return 1 - float(self.look @ other.look) + UNLIKENESS_OF_FAR * min(self.box.distance_to(other.box), 1)
 
 

@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow as pa
 
@@ -18,8 +17,6 @@ from curator.project.schemas import TRACKS
 
 SAVE_EVERY_S = 3
 CLIPS_PER_ROW_GROUP = 64
-
-Done = TypeVar("Done")
 
 
 def replace_tracks(project: Project, dataset: str, clips: Sequence[TrackedClip]) -> None:
@@ -49,7 +46,9 @@ def replace_tracks(project: Project, dataset: str, clips: Sequence[TrackedClip])
 
 
 @contextmanager
-def saving(folder: Path, to_table: Callable[[list[Done]], pa.Table]) -> Iterator[Callable[[Done], None]]:
+def saving[Done](
+    folder: Path, to_table: Callable[[list[Done]], pa.Table]
+) -> Iterator[Callable[[Done], None]]:
     """Saves finished clips every few seconds, each time to a new file."""
     unsaved: list[Done] = []
     saved_at = time.monotonic()

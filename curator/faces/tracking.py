@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import TypeVar
+from itertools import batched
 
 from curator.faces.boxes import box_clip, boxes_to_arrow, choose_detector, detector_of
 from curator.faces.clip_tracking import track_clip
@@ -28,8 +27,6 @@ _UNTRACKED = """clip_id IN (SELECT min(clip_id) FROM clip_records WHERE dataset 
                             GROUP BY content_hash, correction)"""
 _UNBOXED = """clip_id IN (SELECT min(clip_id) FROM corrected_clips ANTI JOIN boxes USING (clip_id)
                           WHERE dataset = ? GROUP BY content_hash, correction)"""
-
-Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -161,12 +158,12 @@ def _track_dataset(
 
 def _to_box(project: Project, dataset: str) -> Iterator[tuple[Clip, Points]]:
     clips = select_clips(project, _UNBOXED, [dataset])
-    while some := list(islice(clips, CLIPS_PER_ROW_GROUP)):
+    for some in batched(clips, CLIPS_PER_ROW_GROUP, strict=False):
         tracks = load_tracks(project, some)
         yield from ((clip, tracks[clip.clip_id].points) for clip in some if clip.clip_id in tracks)
 
 
-def _sifted(results: Iterable[Done | Finding], findings: list[Finding]) -> Iterator[Done]:
+def _sifted[Done](results: Iterable[Done | Finding], findings: list[Finding]) -> Iterator[Done]:
     for result in results:
         if isinstance(result, Finding):
             findings.append(result)
@@ -174,7 +171,7 @@ def _sifted(results: Iterable[Done | Finding], findings: list[Finding]) -> Itera
             yield result
 
 
-def _unless_unreadable(result: Done | Finding) -> Done:
+def _unless_unreadable[Done](result: Done | Finding) -> Done:
     if isinstance(result, Finding):
         raise UnreadableMedia(result.message)
     return result

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 from curator.media.images import image_size, read_image
 from curator.media.pictures import Picture, UnreadableMedia, resized, turn_clockwise
@@ -14,12 +13,10 @@ from curator.media.probe import content_hash, file_hash
 from curator.media.video import read_video
 from curator.project.records import Footage, View
 
-Named = TypeVar("Named", Path, str)
-
 
 def read_frames(
     footage: Footage, view: View, numbers: Sequence[int] | None = None, *, grey: bool = False
-) -> Generator[Picture, None, None]:
+) -> Generator[Picture]:
     """The upright frames with these ascending numbers, or all of them."""
     _refuse_if_changed(footage)
     numbers = range(footage.n_frames) if numbers is None else numbers
@@ -80,7 +77,7 @@ def _remembered_size(path: Path, clip_hash: str) -> tuple[int, int]:
 
 
 @contextmanager
-def _naming(path: Named) -> Iterator[Named]:
+def _naming[Named: (Path, str)](path: Named) -> Iterator[Named]:
     try:
         yield path
     except UnreadableMedia as error:

@@ -37,7 +37,9 @@ def deinterlaced(picture: Picture, first_row: int) -> Picture:
     padded = np.asarray(cv2.copyMakeBorder(picture, 1, 1, 0, 0, cv2.BORDER_REFLECT_101), np.uint8)
     rows = slice(1 - first_row, None, 2)
     above, middle, below = padded[:-2][rows], padded[1:-1][rows], padded[2:][rows]
-    np.minimum(np.maximum(middle, np.minimum(above, below)), np.maximum(above, below), out=middle)
+    lower, upper = np.minimum(above, below), np.maximum(above, below)
+    np.maximum(middle, lower, out=middle)  # `clip` takes seven times as long.
+    np.minimum(middle, upper, out=middle)
     return padded[1:-1]
 
 

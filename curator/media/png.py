@@ -51,6 +51,6 @@ def grey_png(content: bytes) -> Picture | None:
     decoder.thread_count = 1
     try:
         (frame,) = decoder.decode(av.Packet(content))
-    except (av.FFmpegError, ValueError):
+    except av.FFmpegError, ValueError:
         return None  # It also refuses a bad colour profile, which Pillow reads past.
     return np.ascontiguousarray(frame.to_ndarray(), np.uint8)

@@ -265,5 +265,5 @@ def _checksum(frame: av.VideoFrame) -> int:
 
 def _first_plane(frame: av.VideoFrame) -> Picture:
     plane = frame.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))  # type: ignore[call-overload]
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))
     return rows[: plane.height, : plane.width]

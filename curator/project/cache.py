@@ -111,7 +111,7 @@ def _is_sound(file: Path) -> bool:
             np.load(file, "r")
         elif file.suffix == ".safetensors":
             safe_open(file, "numpy")
-    except (ValueError, EOFError, SafetensorError):
+    except ValueError, EOFError, SafetensorError:
         return False
     return has_sound_ends(file) if file.suffix == ".parquet" else file.suffix != SET_ASIDE
 

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from curator.project.errors import CuratorError
 
@@ -21,7 +21,6 @@ except ImportError as error:
         f'--scheduler needs an extra ({error}). Install it with: pip install "fer-curator[cluster]"'
     ) from error
 
-Result = TypeVar("Result")
 
 CONNECT_WITHIN_S = 10
 COUNT_EVERY_S = 2
@@ -52,7 +51,9 @@ class Cluster:
             self._threads, self._counted_at = self._count_threads(), time.monotonic()
         return max(self._threads, 1)
 
-    def submit(self, shared: Sequence[Path], work: Callable[[Any], Result], task: Any) -> Future[Result]:
+    def submit[Result](
+        self, shared: Sequence[Path], work: Callable[[Any], Result], task: Any
+    ) -> Future[Result]:
         """`shared` are the paths that the worker must see."""
         with self._explaining():
             # A pure task could be given an earlier result, from before its files changed.
@@ -92,7 +93,7 @@ class Cluster:
             ) from error
 
 
-def _on_worker(shared: Sequence[Path], work: Callable[[Any], Result], task: Any) -> Result:
+def _on_worker[Result](shared: Sequence[Path], work: Callable[[Any], Result], task: Any) -> Result:
     # Otherwise sound files would be reported as unreadable, or results written where nobody finds them.
     for path in shared:
         if not path.exists():

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -33,7 +33,6 @@ from curator.project.stored_files import (
 )
 
 Parameters = Sequence[object] | Mapping[str, object]
-Result = TypeVar("Result")
 
 MEGABYTES_A_THREAD = 120
 MOST_DAMAGED_FILES = 100
@@ -116,7 +115,7 @@ def state_of(project: Project) -> object:
 
 def limit_memory(project: Project, megabytes: int) -> None:
     """Queries that need more go through the disk. Each thread needs a share, so they are limited too."""
-    threads = max(1, min(os.cpu_count() or 1, megabytes // MEGABYTES_A_THREAD))
+    threads = max(1, min(os.process_cpu_count() or 1, megabytes // MEGABYTES_A_THREAD))
     with past_damage(project, lambda: _database(project)).connection.cursor() as cursor:
         cursor.execute(f"SET GLOBAL memory_limit = '{megabytes}MB'; SET GLOBAL threads = {threads}")
 
@@ -139,7 +138,7 @@ def _as_plain_number(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.float64() if column.type.scale else pa.int64(), safe=False)
 
 
-def past_damage(project: Project, act: Callable[[], Result]) -> Result:
+def past_damage[Result](project: Project, act: Callable[[], Result]) -> Result:
     """Tries again for as long as each failure shows another file to do without."""
     for _ in range(MOST_DAMAGED_FILES):
         try:

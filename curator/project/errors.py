@@ -10,7 +10,7 @@ class CuratorError(Exception):
     """Bad input. The message names the place, the cause and the way out."""
 
 
-def first_problem(error: "ValidationError") -> str:
+def first_problem(error: ValidationError) -> str:
     """Pydantic's report, cut to the one line that a person needs."""
     problem = error.errors()[0]
     if problem["type"] == "value_error":

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import loky
 import psutil
@@ -20,8 +20,6 @@ from curator.project.errors import CuratorError
 if TYPE_CHECKING:
     from curator.project.cluster import Cluster
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 TASKS_AHEAD_PER_WORKER = 3
 LOOK_FOR_WORKERS_S = 1
@@ -49,7 +47,7 @@ class Processes:
         self._pool: loky.ProcessPoolExecutor | None = None
         self._cluster: Cluster | None = None
 
-    def __enter__(self) -> "Processes":
+    def __enter__(self) -> Processes:
         if self.scheduler:
             from curator.project.cluster import Cluster  # Dask is an extra, and slow to import.
 
@@ -67,7 +65,7 @@ class Processes:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
 
-    def run(
+    def run[Task, Result](
         self, work: Callable[[Task], Result], tasks: Iterable[Task], shared: Sequence[Path] = ()
     ) -> Iterator[Result]:
         """Yields results as they finish. `work` and the tasks must pickle, and may be done twice on a cluster.
@@ -90,7 +88,7 @@ class Processes:
             ) from error
 
 
-def in_processes(
+def in_processes[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: int | None = None
 ) -> Iterator[Result]:
     """One batch of tasks, in workers of its own."""
@@ -98,7 +96,7 @@ def in_processes(
         yield from processes.run(work, tasks)
 
 
-def in_threads(
+def in_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: int | None = None
 ) -> Iterator[Result]:
     """Yields results as they finish. For work that releases the GIL: decoding, warping, encoding."""
@@ -110,10 +108,10 @@ def in_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def _as_finished(
+def _as_finished[Task, Result](
     submit: Callable[[Task], Future[Result]], tasks: Iterator[Task], workers: Callable[[], int]
 ) -> Iterator[Result]:
-    # Executor.map would take every task at once, and hold every result behind the slowest.
+    # Executor.map would hold every result behind the slowest.
     running: set[Future[Result]] = set()
     finished: set[Future[Result]] = set()
     while True:

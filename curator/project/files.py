@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +15,6 @@ from pydantic import BaseModel, ValidationError
 from curator.project.damage import damaged, is_damaged
 from curator.project.errors import first_problem
 from curator.project.leftovers import hidden_in
-
-Result = TypeVar("Result")
-Record = TypeVar("Record", bound=BaseModel)
 
 WAITS_S = (0.01, 0.05, 0.2, 0.5, 1, 2, 4)
 """Together, longer than a page's query holds a file open."""
@@ -95,7 +91,7 @@ def read_parquet(path: Path) -> pa.Table:
         return file.read()
 
 
-def read_record(path: Path, kind: type[Record]) -> Record:
+def read_record[Record: BaseModel](path: Path, kind: type[Record]) -> Record:
     try:
         return kind.model_validate_json(_patiently(path.read_bytes))
     except ValidationError as error:
@@ -112,7 +108,7 @@ def lies_in(path: Path, folder: Path) -> bool:
     return False
 
 
-def _patiently(act: Callable[[], Result]) -> Result:
+def _patiently[Result](act: Callable[[], Result]) -> Result:
     """Windows refuses to replace a file while a page or a virus scanner reads it, and the other way round."""
     for wait in WAITS_S:
         with suppress(PermissionError):

@@ -46,5 +46,5 @@ def refuse_odd_xml(name: str, file: IO[bytes]) -> None:
     try:
         while chunk := file.read(1 << 20):
             parser.Parse(chunk)
-    except (expat.ExpatError, LookupError, ValueError):
+    except expat.ExpatError, LookupError, ValueError:
         return

@@ -37,7 +37,7 @@ class Status(BaseModel):
             process = psutil.Process(self.pid)
             same = abs(process.create_time() - self.process_started_at) < 2
             return process if same and process.status() != psutil.STATUS_ZOMBIE else None
-        except (psutil.Error, ValueError, OverflowError):  # The last two: no pid at all.
+        except psutil.Error, ValueError, OverflowError:  # The last two: no pid at all.
             return None
 
 

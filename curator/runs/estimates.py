@@ -43,7 +43,7 @@ def estimate_time(project: Project, configs: list[RunConfig], device: str = "aut
                 counted.add(key)
                 try:
                     pace = float(_pace_file(project, name, config.size, device).read_text())
-                except (FileNotFoundError, ValueError):
+                except FileNotFoundError, ValueError:
                     pace, measured = (2 / core_count()) ** 0.7, False
                 fitting = model.fit_ms(options) * fitted * pace
                 seconds += (fitting + model.input_ms(options) * prepared * 2 / core_count()) / 1000

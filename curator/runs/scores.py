@@ -8,6 +8,7 @@ little with few people, since it cannot imagine anyone unlike those tested. So t
 who is always wrong, and the upper end half a person who is always right, as Jeffreys' interval does for a coin.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -144,7 +145,7 @@ class _Resampled:
     """(resamples,): the weight of the person who was not tested."""
 
     @classmethod
-    def of(cls, counts: Counts) -> "_Resampled":
+    def of(cls, counts: Counts) -> _Resampled:
         """From a row of counts for each pool."""
         unseen, weights = _drawn_weights(len(counts))
         return cls(counts.sum(0), np.tensordot(weights, counts, 1), unseen)
@@ -219,18 +220,18 @@ def _in_order(column: pd.Series) -> tuple[Indices, int]:
 def _label_counts(tested: pd.DataFrame, labels: Sequence[str], pools: Indices) -> Counts:
     """(pools, 3, labels): how often each label was rightly predicted, was true, and was predicted."""
     true, predicted = _classes(tested, labels)
-    first, shape = pools * len(labels), (pools.max() + 1, len(labels))
-    by_true = np.bincount(2 * (first + true) + (true == predicted), minlength=2 * np.prod(shape)).reshape(
+    first, shape = pools * len(labels), (int(pools.max()) + 1, len(labels))
+    by_true = np.bincount(2 * (first + true) + (true == predicted), minlength=2 * math.prod(shape)).reshape(
         *shape, 2
     )
-    by_predicted = np.bincount(first + predicted, minlength=np.prod(shape)).reshape(shape)
+    by_predicted = np.bincount(first + predicted, minlength=math.prod(shape)).reshape(shape)
     return np.stack([by_true[..., 1], by_true.sum(-1), by_predicted], 1, dtype=float)
 
 
 def _unseen(true: Counts) -> tuple[Counts, Counts]:
     """The counts of a person with these samples who is always wrong, and of one who is always right."""
     shown = true > 0
-    mistaken = shown * (true.sum() - true) / max(shown.sum() - 1, 1)
+    mistaken = shown * (true.sum() - true) / max(int(shown.sum()) - 1, 1)
     return np.array([0 * true, true, mistaken]), np.array([true, true, true])
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def predictions_on(model: SavedModel, sample_set: SampleSet, *, progress: Progre
     labels = model.about.labels
     samples = usable_samples(sample_set, labels, model.about.detector, needs_sequences(model))
     total, done, tables = sum(sample_set.summary.samples.get(label, 0) for label in labels), 0, []
-    while some := list(islice(samples, AT_ONCE)):
+    for some in batched(samples, AT_ONCE, strict=False):
         probabilities = probabilities_for(model, some)
         columns = {name: [getattr(s, name) for s in some] for name in ("sample_id", "subject", "label")}
         columns |= {

@@ -51,7 +51,7 @@ class Preview:
             np.hstack([_dotted(*frame, LANDMARK) for frame in zip(images, points, strict=True)])
             for images, points in zip(shown.images, shown.points, strict=True)
         ]
-        return list(map(PreviewedVariant, variants, frames, _received(given, self.model)))
+        return list(map(PreviewedVariant, variants, frames, _received(given, self.model), strict=True))
 
 
 class Previews:

@@ -37,7 +37,7 @@ def last_answer(project: Project, **arguments: str) -> Any:
     """What the step with these arguments last found, or None."""
     try:
         return json.loads(_answer_file(project, **arguments).read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -15,11 +15,10 @@ from curator.web import widgets
 from curator.web.session import current_project
 from curator.web.text import plain
 
-Work = TypeVar("Work", Run, Study)
 CARDS_A_PAGE = 10
 
 
-def show_cards(
+def show_cards[Work: (Run, Study)](
     entry: Trained, works: Sequence[Work], so_far: Callable[[str], None], offer: Callable[[Work], None]
 ) -> None:
     """`so_far` draws what the one of that name has found, and `offer` what can be done with a finished one."""
@@ -47,7 +46,9 @@ def show_cards(
             _show_work(entry, work, partial(so_far, work.name), offer)
 
 
-def _show_work(entry: Trained, work: Work, so_far: Callable[[], None], offer: Callable[[Work], None]) -> None:
+def _show_work[Work: (Run, Study)](
+    entry: Trained, work: Work, so_far: Callable[[], None], offer: Callable[[Work], None]
+) -> None:
     status = work.status()
     with _card(work.name, work.config.model_dump()) as buttons:
         if status.state == "running":  # By a command, which is where it can be cancelled.

@@ -29,7 +29,7 @@ def test_parts_give_what_scikit_learn_gives_for_the_whole(seen, looseness):
     counts_for = np.linspace(0.2, 3, 90, dtype=np.float32)
     parts = [(part, inputs[part]) for part in (slice(0, 50), slice(50, 51), slice(51, 90))]
     ours = solved(parts, classes, counts_for, looseness, Solution(np.zeros((4, 6)), np.zeros(4)))
-    theirs = LogisticRegression(C=looseness).fit(inputs, classes, counts_for)
+    theirs = LogisticRegression(alpha=1 / looseness).fit(inputs, classes, counts_for)
     assert ours.probabilities(inputs)[:, seen] == pytest.approx(theirs.predict_proba(inputs), abs=2e-3)
 
 

@@ -118,7 +118,7 @@ def test_a_training_clip_gives_the_model_the_same_input_here(model, tracked, dat
         then, now = (
             render(each, [Variant()], Window(48, 3, spacing="even")) for each in (sample, new.sample)
         )
-        assert all(map(np.array_equal, vars(then).values(), vars(now).values()))
+        assert all(map(np.array_equal, vars(then).values(), vars(now).values(), strict=True))
 
 
 def test_dropped_files_are_labelled_and_leave_nothing_behind(model, home):

@@ -34,4 +34,7 @@ def read_jaffe(listing: Listing) -> Iterator[NamedClip | Finding]:
 def _ratings(read_me: bytes) -> dict[str, list[Rating]]:
     """By person and take, such as `KM.NE1`."""
     rows = filter(None, map(RATINGS_ROW.fullmatch, read_me.decode(errors="replace").splitlines()))
-    return {f"{row[2]}.{row[3]}": list(map(Rating, RATED, map(float, row[1].split()))) for row in rows}
+    return {
+        f"{row[2]}.{row[3]}": list(map(Rating, RATED, map(float, row[1].split()), strict=True))
+        for row in rows
+    }

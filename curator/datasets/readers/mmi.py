@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from io import BytesIO
 from itertools import pairwise
-from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
@@ -15,8 +14,6 @@ from curator.datasets.named import NamedClip, read_side_file, unreadable_side_fi
 from curator.project.errors import CuratorError
 from curator.project.packed import refuse_odd_xml
 from curator.project.records import ActionUnit, Coding, Finding, KeyFrames, Phase
-
-Value = TypeVar("Value")
 
 CLIP = re.compile(r"(S\d{3})-\d+", re.IGNORECASE)
 EMOTIONS = {"1": "anger", "2": "disgust", "3": "fear", "4": "happiness", "5": "sadness", "6": "surprise"}
@@ -29,7 +26,9 @@ MOST_FRAMES = 2**31
 def read_mmi(listing: Listing) -> Iterator[NamedClip | Finding]:
     by_lower_case = {file.lower(): file for file in listing.files}
 
-    def from_xml(path: str, read: Callable[[Element], Value]) -> Generator[Finding, None, Value | None]:
+    def from_xml[Value](
+        path: str, read: Callable[[Element], Value]
+    ) -> Generator[Finding, None, Value | None]:
         if file := by_lower_case.get(path.lower()):
             try:
                 refuse_odd_xml("it", BytesIO(content := read_side_file(listing.root / file)))

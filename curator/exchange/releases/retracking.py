@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +21,6 @@ from curator.project.executor import core_count, in_processes
 from curator.project.folder import Project
 from curator.project.progress import Progress
 from curator.project.records import Clip, Finding, Footage, KeyFrames
-
-Item = TypeVar("Item")
 
 FRAMES_AT_ONCE = 50_000
 FRAMES_WORTH_A_WORKER = 300
@@ -53,7 +50,7 @@ def with_landmarks(
             yield from _cut(some, clip.footage, tracks[clip.clip_id])
 
 
-def in_batches(items: Iterable[Item], frames_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[Item], frames_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     batch, frames = [], 0
     for item in items:
         batch.append(item)
