@@ -6,7 +6,7 @@ import sys
 
 GROUPS = {
     "speed": [
-        *("player", "tracking", "landmarks", "indexing", "training", "export"),
+        *("player", "tracking", "landmarks", "indexing", "networks", "training", "export"),
         *("road", "augment", "pages", "growth"),
     ],
     "quality": ["saving", "faults", "duplicates", "suggestions", "london", "chance", "intervals"],

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from fer_models.fitting import NetworkClassifier
 from fer_models.preprocessing import MODEL_INPUTS
+from fer_models.winograd import convolution_by
 
 GROWTH = (1, 2, 4, 8, 8)
 """Each block's channels, in units of the first's."""
@@ -32,10 +33,10 @@ class FoldedBlock(nn.Module):
         self.norm = nn.BatchNorm3d(outputs)
 
     def forward(self, folded: torch.Tensor) -> torch.Tensor:
-        kernel, bias = self._banded_kernel(), self.convolution.bias
+        convolved, bias = convolution_by(self._banded_kernel()), self.convolution.bias
         # A few samples' maps stay in a CPU's cache until they are pooled; a whole batch's do not.
         parts = folded.split(SAMPLES_IN_CACHE) if folded.is_cpu and self.frames > 1 else [folded]
-        pooled = torch.cat([self._pooled(functional.conv2d(part, kernel, padding=2)) for part in parts])
+        pooled = torch.cat([self._pooled(convolved(part)) for part in parts])
         # Taking maxima before the bias and the ReLU gives the same values for an eighth of their work.
         assert bias is not None
         volume = functional.relu(pooled + bias.view(-1, 1, 1, 1))

@@ -5,7 +5,8 @@ import pytest
 import torch
 from torch import nn
 
-from benchmarks.plain_djstn import PlainAppearance
+from benchmarks.plain_networks import PlainAppearance
+from fer_models import winograd
 from fer_models.ccran import CCRAN, RegionAttention
 from fer_models.djstn import DJSTN, JointClassifier
 from fer_models.djstn_appearance import Appearance
@@ -33,8 +34,9 @@ def test_the_layers_have_the_papers_sizes():
         assert sizes(CCRAN(7, attention=False), nn.Conv2d | nn.Linear) == [64] * 9 + [1024, 7]
 
 
-@pytest.mark.parametrize("frames", [3, 5, 7])
-def test_folding_time_gives_conv3ds_outputs_and_gradients(frames):
+@pytest.mark.parametrize(("frames", "by_winograd_from"), [(3, 128), (5, 128), (7, 128), (3, 1), (5, 1)])
+def test_folding_time_gives_conv3ds_outputs_and_gradients(frames, by_winograd_from, monkeypatch):
+    monkeypatch.setattr(winograd, "LEAST_CHANNELS", by_winograd_from)
     torch.manual_seed(0)
     folded = Appearance(4, frames, width=2).double()
     plain = PlainAppearance(folded)
@@ -48,6 +50,13 @@ def test_folding_time_gives_conv3ds_outputs_and_gradients(frames):
     for ours, theirs in zip(folded.parameters(), plain.parameters(), strict=True):
         expected = theirs.grad if ours.shape == theirs.shape else theirs.grad[:, :, 1:2]
         torch.testing.assert_close(ours.grad, expected)
+
+
+def test_winograds_method_is_right_to_four_digits_in_float32():
+    torch.manual_seed(0)
+    maps, kernel = torch.randn(2, 128, 8, 12), torch.randn(5, 128, 5, 5)
+    expected = nn.functional.conv2d(maps.double(), kernel.double(), padding=2)
+    assert (winograd.convolution_by(kernel)(maps) - expected).norm() < 1e-4 * expected.norm()
 
 
 def test_attention_scales_each_region_by_a_gate_made_from_its_mean():
