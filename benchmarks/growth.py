@@ -20,7 +20,8 @@ from curator.demo.people import invent_person
 from curator.demo.portrait import Portrait
 from curator.faces.track_files import CLIPS_PER_ROW_GROUP
 from curator.faces.tracking import track_datasets
-from curator.media.pictures import Picture, encoded, resized
+from curator.media.pictures import Picture, resized
+from curator.media.png import as_png
 from curator.project.database import query
 from curator.project.executor import in_threads
 from curator.project.files import write_parquet
@@ -93,15 +94,13 @@ def _write_dataset(root: Path, takes: list[Take], clips: int) -> None:
     greys = [[np.ascontiguousarray(frame[..., 1]) for frame in take] for take in takes]
     shared = [[pool / f"{label}-{number}" for number in range(LENGTH)] for label in LABELS]
     for path, frame in zip(chain(*shared), chain(*greys), strict=True):
-        path.write_bytes(encoded(frame, ".png"))
+        path.write_bytes(as_png(frame))
 
     def write(clip: int) -> None:
         files, middle = shared[clip % len(takes)], greys[clip % len(takes)][LENGTH // 2].copy()
         blocks = np.random.default_rng(clip).integers(0, 256, (2, SIZE[1] // BLOCK, MARGIN // BLOCK))
         middle[:, :MARGIN], middle[:, -MARGIN:] = blocks.repeat(BLOCK, 1).repeat(BLOCK, 2)
-        write_sequence(
-            root, clip, [*files[: LENGTH // 2], encoded(middle, ".png"), *files[LENGTH // 2 + 1 :]]
-        )
+        write_sequence(root, clip, [*files[: LENGTH // 2], as_png(middle), *files[LENGTH // 2 + 1 :]])
 
     list(in_threads(write, range(clips)))
 

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from benchmarks.measuring import ROUNDS, scratch, show, timed_command
-from curator.media.pictures import Picture, encoded
+from curator.media.pictures import Picture
+from curator.media.png import as_png
 from curator.project.folder import Project
 from curator.project.labels import LABELS
 
@@ -61,7 +62,7 @@ def _show(what: str, seconds: float, baseline: str, floor: float, factor: float)
 
 def write_sequences(root: Path) -> None:
     """Drawing is slow, so files share pixels. Bytes after a PNG's end make each another file."""
-    content = encoded(_mottled(490, 640), ".png")
+    content = as_png(_mottled(490, 640))
     for clip, frames in enumerate(np.array_split(range(FRAMES), CLIPS)):
         write_sequence(root, clip, [content + os.urandom(8) for _ in frames])
 
@@ -82,7 +83,7 @@ def write_sequence(root: Path, clip: int, frames: Sequence[bytes | Path]) -> Non
 
 
 def write_stills(root: Path) -> None:
-    content = encoded(_mottled(48, 48), ".png")
+    content = as_png(_mottled(48, 48))
     for label in LABELS:
         (root / label).mkdir(parents=True)
     for number in range(STILLS):

@@ -33,7 +33,7 @@ from curator.marks.corrections import merge_subjects
 from curator.marks.protocol import change_protocol
 from curator.marks.raters import OWNER, invite
 from curator.media.frames import read_frames
-from curator.media.pictures import encoded
+from curator.media.pictures import as_jpeg
 from curator.media.probe import content_hash
 from curator.project.clips import select_clips
 from curator.project.events import back_up_now, open_log
@@ -125,7 +125,7 @@ def _draw_takes(root: Path) -> list[Take]:
         for clip in select_clips(drawn, "label IS NOT NULL", []):
             (track,) = load_tracks(drawn, [clip]).values()
             pictures = enumerate(read_frames(clip.footage, View()))
-            files = [_write_copies(root, f"{clip.label}/{n}", encoded(each, ".jpg")) for n, each in pictures]
+            files = [_write_copies(root, f"{clip.label}/{n}", as_jpeg(each)) for n, each in pictures]
             for length in LENGTHS:
                 kept = np.linspace(0, len(files) - 1, length).round().astype(int)
                 points, movement = track.points[kept].round(), track.movement[kept].tolist()

@@ -7,7 +7,6 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-import cv2
 import numpy as np
 import pandas as pd
 
@@ -20,6 +19,7 @@ from curator.exchange.parquet import write_parquet_export
 from curator.exchange.provenance import provenance_of
 from curator.exchange.sheets import as_csv
 from curator.media.pictures import Picture
+from curator.media.png import as_png
 from curator.project.database import query_batches
 from curator.project.errors import CuratorError
 from curator.project.folder import Project
@@ -33,19 +33,12 @@ FACE_SIZE = 224
 SPLITS_TABLE = "splits.csv"
 
 
-def _as_png(picture: Picture) -> bytes:
-    """Faces have few runs of equal pixels, so not looking for them saves a quarter of the time."""
-    pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture
-    options = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY]
-    return cv2.imencode(".png", pixels, options)[1].tobytes()
-
-
 @dataclass(frozen=True)
 class Format:
     noun: str
     write: Callable[[Iterable[Example], Contents, Path], None]
     suffix: str = ""
-    encode: Callable[[Picture], bytes] = _as_png
+    encode: Callable[[Picture], bytes] = as_png
     needs_one_size: bool = False
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curator.faces.orientation import view_of
 from curator.media.frames import read_frame
-from curator.media.pictures import encoded
+from curator.media.png import as_png
 from curator.project.clips import find_clip
 from curator.project.errors import CuratorError
 from curator.project.files import write_bytes
@@ -18,4 +18,4 @@ def export_frame(project: Project, clip_id: str, number: int, out: Path) -> None
     if out.suffix.lower() != ".png":
         raise CuratorError(f"A frame is written as PNG, so {out} must end in .png.")
     project.refuse_inside_raw_folder(out)
-    write_bytes(out, encoded(read_frame(clip.footage, view_of(clip), number), ".png"))
+    write_bytes(out, as_png(read_frame(clip.footage, view_of(clip), number)))

@@ -49,11 +49,9 @@ def shrunk(picture: Picture, longest_side: int) -> Picture:
     return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))
 
 
-def encoded(picture: Picture, extension: str) -> bytes:
-    """The picture as a `.png` or `.jpg` file."""
+def as_jpeg(picture: Picture) -> bytes:
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture
-    options = [cv2.IMWRITE_JPEG_QUALITY, 90] if extension == ".jpg" else []
-    return cv2.imencode(extension, pixels, options)[1].tobytes()
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
 
 def refuse_if_too_large(width: int, height: int) -> None:

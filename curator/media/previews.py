@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from curator.media.frames import read_frames
-from curator.media.pictures import encoded, shrunk
+from curator.media.pictures import as_jpeg, shrunk
 from curator.project.cache import note_use, note_written
 from curator.project.files import write_bytes
 from curator.project.folder import Project
@@ -26,7 +26,7 @@ def preview_pack(project: Project, footage: Footage, view: View, numbers: Sequen
         stored = cached.read_bytes()
         if (pack := stored[CHECKSUM_BYTES:]) and stored.startswith(_checksum(pack)):
             return pack
-    jpegs = (encoded(shrunk(frame, LONGEST_SIDE), ".jpg") for frame in read_frames(footage, view, numbers))
+    jpegs = (as_jpeg(shrunk(frame, LONGEST_SIDE)) for frame in read_frames(footage, view, numbers))
     pack = b"".join(struct.pack("<II", n, len(jpeg)) + jpeg for n, jpeg in zip(numbers, jpegs, strict=True))
     with suppress(OSError):  # A full disk must not stop people from seeing frames.
         write_bytes(cached, _checksum(pack) + pack)

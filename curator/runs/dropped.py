@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from curator.media.pictures import encoded
+from curator.media.pictures import as_jpeg
 from curator.project.folder import WINDOWS_DEVICE, Project
 from curator.runs.new_samples import NewSample
 from curator.runs.prediction import Prediction, predictions_from, samples_for
@@ -44,9 +44,7 @@ def label_dropped(
         shown_as = files[0][0] + f" and {len(files) - 1:,} more" * (len(files) > 1)
         (prediction,) = predictions_from(model, [shown_as], [outcome])
         if isinstance(outcome, NewSample):
-            return Labelled(
-                prediction, encoded(render(outcome.sample, [Variant()], SHOWN).images[0, 0], ".jpg")
-            )
+            return Labelled(prediction, as_jpeg(render(outcome.sample, [Variant()], SHOWN).images[0, 0]))
     reason = str(outcome).replace(f"{folder}{os.sep}", "").replace(f"{scratch}{os.sep}", "")
     return Labelled(replace(prediction, reason=reason), None)
 

@@ -6,7 +6,7 @@ from itertools import cycle
 
 import streamlit as st
 
-from curator.media.pictures import Picture, encoded
+from curator.media.pictures import Picture, as_jpeg
 from curator.sets.augmentation import Augmentation, Scheme
 from curator.sets.preview import PreviewedVariant
 from curator.sets.variants import Variant
@@ -68,7 +68,7 @@ def variant_wall(previews: Sequence[PreviewedVariant]) -> None:
 
 
 def _image(picture: Picture, description: str) -> str:
-    source = f"data:image/jpeg;base64,{b64encode(encoded(picture, '.jpg')).decode()}"
+    source = f"data:image/jpeg;base64,{b64encode(as_jpeg(picture)).decode()}"
     style = f"min-width:0;align-self:start;border-radius:4px;flex:0 1 {picture.shape[1]}px"
     return f'<img alt="{description}" style="{style}" src="{source}">'
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from curator.media.frames import read_frame
-from curator.media.pictures import encoded
+from curator.media.pictures import as_jpeg
 from curator.media.previews import preview_pack
 from curator.project.cache import DEFAULT_GB, LIMIT_VARIABLE, cache_limit, in_use, trim_cache
 from curator.project.clips import select_clips
@@ -104,7 +104,7 @@ def test_previews_keep_to_the_limit_and_one_seen_again_stays(tracked, limit):
             trimming.join()
 
     first, *others = select_clips(tracked, "dataset = 'jaffe'", [])
-    limit(room := 4 * len(encoded(read_frame(first.footage, View(), 0), ".jpg")))
+    limit(room := 4 * len(as_jpeg(read_frame(first.footage, View(), 0))))
     show(first)
     (favourite,) = kept(tracked)
     for clip in others:
