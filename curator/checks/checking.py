@@ -10,6 +10,7 @@ from curator.checks.table import CHECKS
 from curator.datasets.copies import copy_groups
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
+from curator.project.files import is_there
 from curator.project.findings import has_findings_of, save_findings
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
@@ -53,7 +54,7 @@ def check_datasets(project: Project, dataset: str | None = None, *, progress: Pr
 
 
 def refuse_if_moved(project: Project, dataset: str) -> None:
-    if not (root := project.dataset(dataset).root).exists():
+    if not is_there(root := project.dataset(dataset).root):
         raise CuratorError(
             f"{root} is not there. If {dataset} moved, index it at its new place under the same name."
         )

@@ -19,7 +19,7 @@ from curator.datasets.published import compare_with_published
 from curator.datasets.sheets import Sheet, read_sheet
 from curator.datasets.unchanged import Indexed, recall, remember
 from curator.project.errors import CuratorError
-from curator.project.files import lies_in, write_parquet
+from curator.project.files import is_there, lies_in, write_parquet
 from curator.project.findings import save_findings
 from curator.project.folder import MAX_NAME_LENGTH, DatasetSettings, Project, TableKind
 from curator.project.labels import canonical_label
@@ -108,7 +108,7 @@ def preview_dataset(project: Project, path: Path | str, pattern: str | None = No
 def raw_folder(project: Project, path: Path | str) -> Path:
     root = Path(path).expanduser().resolve()
     if not root.is_dir():
-        cause = "is a file" if root.exists() else "does not exist"
+        cause = "is a file" if is_there(root) else "does not exist"
         raise CuratorError(f"{root} {cause}. Give the folder that holds the dataset.")
     if lies_in(project.folder, root):
         raise CuratorError(
@@ -153,7 +153,7 @@ def _sheets(
             )
     for kind, file in remembered.items():
         if kind not in sheets:
-            if not (root / file).exists():
+            if not is_there(root / file):
                 raise CuratorError(
                     f"The dataset's table {root / file} is missing. Give its new place with --table, "
                     "or index without it with --forget-tables."
@@ -172,7 +172,7 @@ def _default_name(project: Project, root: Path) -> str:
         if dataset.root == root:
             return name
     name = re.sub(r"[^\w.+-]+", "-", root.name).lstrip(".+-")[:MAX_NAME_LENGTH].rstrip(".-") or "dataset"
-    if name in datasets and datasets[name].root.exists():
+    if name in datasets and is_there(datasets[name].root):
         raise CuratorError(
             f"The dataset {name} is the folder {datasets[name].root}. Give this folder another --name, "
             f"or give --name {name} if it is to take that one's place."

@@ -14,6 +14,7 @@ from curator.marks.raters import known_spellings, refuse_odd_name
 from curator.project.database import query_rows
 from curator.project.errors import CuratorError
 from curator.project.events import Event, append_events
+from curator.project.files import is_there
 from curator.project.folder import Project
 from curator.project.tables import MAX_BYTES
 
@@ -86,7 +87,7 @@ def import_marks(
 
 def _read(project: Project, path: Path, dataset: str | None, numbering: Numbering | None) -> Reading:
     read = READERS.get("zip" if path.is_dir() else path.suffix.lower().removeprefix("."))
-    if not path.exists():
+    if not is_there(path):
         raise CuratorError(f"There is no file {path}.")
     if not read:
         raise CuratorError(f"Marks cannot be read from {path.name}. The formats are {', '.join(READERS)}.")

@@ -14,6 +14,7 @@ from curator.faces.track_files import replace_tracks
 from curator.faces.tracking import TrackCounts
 from curator.project.clips import find_clip, select_clips
 from curator.project.errors import CuratorError
+from curator.project.files import is_there
 from curator.project.folder import Project
 from curator.project.progress import Progress, silent
 from curator.project.records import Clip
@@ -74,7 +75,7 @@ def import_landmarks(
 def _files_in(path: Path, *, tables: bool) -> list[Path]:
     if path.is_file():
         return [path]
-    if not path.is_dir():
+    if not is_there(path):
         raise CuratorError(f"{path} does not exist. Give an OpenFace CSV, or a folder of landmark files.")
     if files := [
         path / file

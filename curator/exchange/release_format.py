@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from curator.exchange.provenance import Provenance
 from curator.exchange.releases.rows import ReleasedClip, ReleasedSample, ReleasedUse, ReleasedVariant
 from curator.project.errors import CuratorError, first_problem
+from curator.project.files import is_there
 from curator.project.packed import refuse_bomb
 from curator.sets.planning import Summary
 from curator.sets.recipes import Recipe
@@ -81,7 +82,7 @@ def read_release(path: Path) -> Release:
 
 
 def _content(path: Path) -> bytes:
-    if not path.is_file():
+    if not (is_there(path) and path.is_file()):
         raise ValueError(f"there is no file {path.name}")
     if not zipfile.is_zipfile(path):
         _refuse_past_limit(path.stat().st_size)

@@ -13,11 +13,22 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from curator.project.damage import damaged, is_damaged
-from curator.project.errors import first_problem
+from curator.project.errors import CuratorError, first_problem
 from curator.project.leftovers import hidden_in
 
 WAITS_S = (0.01, 0.05, 0.2, 0.5, 1, 2, 4)
 """Together, longer than a page's query holds a file open."""
+
+
+def is_there(path: Path) -> bool:
+    """`Path.exists` also says no where it may not look, or the disk fails. This names the cause."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError, ValueError:
+        return False
+    except OSError as error:
+        raise CuratorError(f"{path} cannot be used: {error.strerror}.") from error
+    return True
 
 
 @contextmanager

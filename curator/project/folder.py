@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from curator.project.damage import set_damage_aside
 from curator.project.errors import CuratorError, first_problem
-from curator.project.files import lies_in, write_bytes, write_text
+from curator.project.files import is_there, lies_in, write_bytes, write_text
 from curator.project.leftovers import clear_leftovers
 
 FORMAT = 1
@@ -179,7 +179,7 @@ class Project:
 
     def _create(self) -> None:
         with self._lock("settings"):
-            if self._settings_file.exists():
+            if is_there(self._settings_file):
                 return
             if (self.folder / "events.sqlite").exists() or self._settings_copy.exists():
                 raise self.unusable_settings("is missing")

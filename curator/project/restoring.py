@@ -10,7 +10,7 @@ from pathlib import Path
 from curator.project.backups import backups_of
 from curator.project.errors import CuratorError
 from curator.project.events import LOG_NAME
-from curator.project.files import written_whole
+from curator.project.files import is_there, written_whole
 from curator.project.folder import Project
 
 
@@ -54,7 +54,7 @@ def restore_log(project: Project, backup: Path | None = None, *, adopt: bool = F
 
 
 def _copy(project: Project, backup: Path, restored: sqlite3.Connection, adopt: bool) -> int:
-    if not backup.is_file():
+    if not (is_there(backup) and backup.is_file()):
         raise CuratorError(f"{backup} is no file. Name another backup. Nothing was changed.")
     try:
         with closing(sqlite3.connect(backup)) as source:

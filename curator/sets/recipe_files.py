@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from curator.project.errors import CuratorError
+from curator.project.files import is_there
 from curator.sets.recipes import Recipe, make_recipe, problem_in
 
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).with_name("built_in").glob("[!.]*.toml"))}
@@ -32,7 +33,7 @@ def recipe_for_datasets(file: Path, available: list[str], otherwise: list[str]) 
 
 
 def _choices_in(file: Path) -> dict[str, Any]:
-    if not file.is_file():
+    if not (is_there(file) and file.is_file()):
         raise CuratorError(
             f"{file} is neither a recipe file nor a built-in recipe. Those are {', '.join(BUILT_IN)}."
         )

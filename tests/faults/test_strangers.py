@@ -8,7 +8,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from curator.datasets.indexing import index_dataset
 from curator.exchange.exporting import export_set
 from curator.exchange.marks import export_marks
 from curator.exchange.rebuilding import rebuild_set
@@ -110,6 +112,25 @@ def test_a_file_that_someone_is_reading_is_replaced_when_they_are_done(tmp_path,
     monkeypatch.setattr(os, "replace", refuse_once)
     write_text(tmp_path / "status.json", "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_raw_folder_that_may_not_be_entered_is_not_taken_for_gone(project, tmp_path, monkeypatch):
+    locked, other = tmp_path / "locked/raw", tmp_path / "other/raw"
+    for root in (locked, other):
+        (root / "happy").mkdir(parents=True)
+        Image.new("L", (48, 48)).save(root / "happy/1.png")
+    index_dataset(project, locked)
+
+    def stat(path, *more, real=os.stat, **named):
+        if str(path) == str(locked):
+            raise PermissionError(13, "Permission denied", str(path))
+        return real(path, *more, **named)
+
+    monkeypatch.setattr(os, "stat", stat)  # Root may enter any folder.
+    for root in (locked, other):
+        with pytest.raises(CuratorError, match=r"locked.raw cannot be used: Permission denied"):
+            index_dataset(project, root)
+    assert project.dataset("raw").root == locked
 
 
 def test_output_to_a_pipe_is_utf8_whatever_the_code_page(project, curator):
