@@ -26,6 +26,8 @@ PATCH, WIDTH = 14, 384
 LAYER = 10
 """Of 12. The last ones keep less of what is local."""
 BATCH = 16
+LONGEST_WAIT_S = 86_400
+"""People set a huge timeout to mean none, and the hub's HTTP client overflows on one of over 24 days."""
 IMAGENET_MEAN, IMAGENET_DEVIATION = np.array(
     [[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32
 ).reshape(2, 3, 1, 1)
@@ -71,6 +73,7 @@ def _from_hub() -> Path:
     if isinstance(cached := hub.try_to_load_from_cache(DINOV2_ON_HUB, FILE_NAME), str):
         return Path(cached).parent
     hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+    hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_S)
     try:
         return Path(hub.hf_hub_download(DINOV2_ON_HUB, FILE_NAME, token=False)).parent
     except Exception as error:  # Its HTTP clients' errors share no narrower base.

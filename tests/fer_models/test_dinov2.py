@@ -72,6 +72,7 @@ def test_the_cache_and_a_folder_give_the_same_features_without_the_network(fetch
 
 def test_without_the_hub_the_message_offers_a_folder(asked, monkeypatch, tmp_path):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
     with pytest.raises(Unavailable, match=r"could not be fetched .* --option backbone=FOLDER"):
         build().features(FACES)
     [request] = [request for request in asked if DINOV2_ON_HUB in request.path]
