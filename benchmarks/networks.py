@@ -20,8 +20,10 @@ from fer_models.inputs import Examples, Faces, Window
 from fer_models.models import MODELS, Size
 
 CLASSES = 7
-EPOCHS = 4
-"""The first is not timed, and the median of the others counts."""
+EPOCHS = 2
+"""The first is not timed."""
+ROUNDS = 3
+"""The versions take turns, so that a slow minute of the machine hits all. The median counts."""
 GPU_STEPS = 100
 CPU_STEPS: dict[tuple[str, Size], int] = {
     ("djstn-appearance", "quick"): 5,
@@ -42,7 +44,7 @@ def main(device: torch.device) -> None:
         assert isinstance(model, NetworkClassifier)
         rows = np.arange(BATCH * (steps if device.type == "cpu" else GPU_STEPS))
         train = Examples(model.features(_noise(len(rows), model.window)), rows, rows % CLASSES)
-        ours, *plain = _speeds(model, train, device)
+        ours, *plain = np.median([_speeds(model, train, device) for _ in range(ROUNDS)], axis=0)
         baselines = " and with mixed precision ".join(f"{speed:,.1f}" for speed in plain)
         print(f"{name}, {size}: {ours:,.1f}, plain {baselines}: {ours / max(plain):.2f}×", flush=True)
 
@@ -62,7 +64,7 @@ def _speeds(model: NetworkClassifier, train: Examples, device: torch.device) -> 
 def _an_epoch(train: Callable[[Callable[[], None]], object]) -> float:
     ends: list[float] = []
     train(lambda: ends.append(time.perf_counter()))
-    return float(np.median(np.diff(ends)))
+    return ends[-1] - ends[-2]
 
 
 def _noise(samples: int, window: Window) -> Faces:
